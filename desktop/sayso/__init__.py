@@ -1,0 +1,3 @@
+"""Sayso: hold a key, speak, and it happens."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Sound to text: microphones, voice detection, endpointing and speech providers."""

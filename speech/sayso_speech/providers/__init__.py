@@ -1,0 +1,1 @@
+"""Speech providers, each behind `provider.Provider`."""
