@@ -1,0 +1,1 @@
+"""Requests that are answered with no model. When in doubt, it misses."""

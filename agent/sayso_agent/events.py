@@ -1,0 +1,62 @@
+"""What the agent reports during a turn."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Usage(Struct, frozen=True):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*(getattr(self, name) + getattr(other, name) for name in self.__struct_fields__))
+
+    @property
+    def total(self) -> int:
+        return sum(getattr(self, name) for name in self.__struct_fields__)
+
+
+class Text(Struct, frozen=True, tag="text"):
+    delta: str
+
+
+class ToolCall(Struct, frozen=True, tag="tool_call"):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class Approval(Struct, frozen=True, tag="approval"):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    question: str
+    detail: str  # The exact command, diff or arguments.
+
+
+class ToolResult(Struct, frozen=True, tag="tool_result"):
+    id: str
+    name: str
+    ok: bool
+    text: str
+    undoable: bool = False
+
+
+class Retrying(Struct, frozen=True, tag="retrying"):
+    message: str
+
+
+class Result(Struct, frozen=True, tag="result"):
+    text: str
+    route: Literal["cache", "model"]
+    ms: float
+    usage: Usage = Usage()
+    model: str = ""
+
+
+AgentEvent = Text | ToolCall | Approval | ToolResult | Retrying | Result
+Emit = Callable[[AgentEvent], None]

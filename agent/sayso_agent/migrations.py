@@ -1,0 +1,38 @@
+"""The store's schema. A released migration never changes: add another."""
+
+MIGRATIONS = [
+    """
+    CREATE TABLE conversations (id TEXT PRIMARY KEY, channel TEXT NOT NULL, updated REAL NOT NULL);
+    CREATE INDEX conversations_by_channel ON conversations (channel, updated);
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY,
+        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        turn TEXT NOT NULL,
+        body TEXT NOT NULL
+    );
+    CREATE INDEX entries_by_conversation ON entries (conversation);
+    CREATE TABLE journal (
+        id INTEGER PRIMARY KEY,
+        call TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        conversation TEXT NOT NULL,
+        time REAL NOT NULL,
+        tool TEXT NOT NULL,
+        state TEXT NOT NULL,
+        summary TEXT NOT NULL,
+        changes TEXT
+    );
+    CREATE INDEX journal_by_conversation ON journal (conversation);
+    CREATE INDEX journal_by_call ON journal (call);
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE lists (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
+    CREATE TABLE list_items (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        list INTEGER NOT NULL REFERENCES lists,
+        text TEXT NOT NULL,
+        key TEXT NOT NULL,
+        ticked INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (list, key)
+    )
+    """
+]

@@ -1,0 +1,41 @@
+"""What the loop needs of a language model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from sayso_agent.events import Emit, Usage
+from sayso_agent.history import Entry, Replied
+from sayso_agent.tools.tool import Tool
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    tools: Sequence[Tool]
+    earlier: Sequence[Sequence[Entry]]  # Past turns.
+    current: Sequence[Entry]
+
+
+@dataclass(frozen=True)
+class Reply:
+    entry: Replied  # Its calls are whole, and meant to be run.
+    usage: Usage
+    paused: bool = False  # The model wants it sent back as it is, to carry on.
+
+
+class Model(Protocol):
+    name: str
+
+    async def check(self) -> None:
+        """Raises `AgentError` if no request could be made, such as for want of a key."""
+
+    async def prepare(self) -> None:
+        """Loads what a request needs. It never fails: the request reports the fault."""
+
+    async def connect(self) -> None:
+        """Opens a connection for the request that is about to come. It never fails either."""
+
+    async def reply(self, request: Request, show: Callable[[str], None], emit: Emit) -> Reply: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,123 @@
+"""How people ask for the list tools, and when their words can be taken as they stand."""
+
+import re
+
+from sayso_agent.cache.free_text import is_plain, word_set
+from sayso_agent.cache.words import Words, fold
+from sayso_agent.store import Store
+from sayso_agent.tools.list_names import USUAL, find_item, list_name, list_names
+from sayso_agent.tools.tool import Arguments, Phrases
+
+# Only "my" list can be a new one: "the guest list" may be anybody's.
+_LIST = "((my|our) {own} list|[the] {list} list|(my|our|the) list)"
+
+_NOT_NAMES = word_set(
+    "new old play contact contacts block blocked mailing email friends friend call waiting song music"
+)
+_NOT_ITEMS = word_set(
+    "list lists item items thing things stuff ingredients supplies recipe one ones entry task reminder"
+)
+_COMMANDS = word_set("add put remove delete take cross tick clear show read set start stop play pause remind tell open")
+_GOODS = word_set("shopping grocery packing")
+# One thing each, although they have an "and" in them.
+_PAIRS = re.compile(
+    r"\b(?:mac(?:aroni)? and cheese|half and half|salt and vinegar|cheese and onion|sweet and sour|fish and chips"
+    r"|cookies and cream|sour cream and (?:onion|chive)|pork and beans|ben and jerry's|head and shoulders"
+    r"|arm and hammer|gin and tonic|fruit and nut|black and white|m and m'?s)\b",
+    re.IGNORECASE,
+)
+_LONGEST_AMONG_SEVERAL = 4
+
+
+def _list(store: Store, slots: dict[str, str], *, may_be_new: bool = False) -> str | None:
+    names = list_names(store)
+    spoken = slots.get("own") or slots.get("list")
+    if spoken is None:
+        return names[0] if len(names) == 1 else None
+    name = list_name(spoken)
+    if name in names or name in USUAL:
+        return name
+    words = Words.of(name).folded
+    is_name = len(words) == 1 and name.isalpha() and is_plain(name) and _NOT_NAMES.isdisjoint(words)
+    return name if may_be_new and "own" in slots and is_name else None
+
+
+def _split(spoken: str) -> list[str]:
+    joined = _PAIRS.sub(lambda pair: pair[0].replace(" ", "\0"), spoken)
+    return [part.replace("\0", " ") for part in re.split(r",? and |, ", joined, flags=re.IGNORECASE)]
+
+
+def _new_items(store: Store, slots: dict[str, str]) -> Arguments | None:
+    name = _list(store, slots, may_be_new=True)
+    items = [re.sub(r"^some ", "", item, flags=re.IGNORECASE) for item in _split(slots["items"])]
+    words = [Words.of(item).folded for item in items]
+    if name is None or not all(map(is_plain, items)) or any(_NOT_ITEMS.intersection(each) for each in words):
+        return None
+    # Only goods are safely told apart by "and": "call Mum and Dad" is one thing to do.
+    if len(items) > 1 and (
+        name not in _GOODS or any(len(each) > _LONGEST_AMONG_SEVERAL or each[0] in _COMMANDS for each in words)
+    ):
+        return None
+    return {"list": name, "items": items}
+
+
+def _listed_items(store: Store, slots: dict[str, str]) -> Arguments | None:
+    if (name := _list(store, slots)) is None:
+        return None
+    for items in ([slots["items"]], _split(slots["items"])):
+        if all(find_item(store, name, item) for item in items) and fold(items[0]) not in (
+            "everything",
+            "all",
+        ):
+            return {"list": name, "items": items}
+    return None
+
+
+def _whole_list(store: Store, slots: dict[str, str]) -> Arguments | None:
+    name = _list(store, slots)
+    return None if name is None else {"list": name}
+
+
+def _list_or_all(store: Store, slots: dict[str, str]) -> Arguments | None:
+    return _whole_list(store, slots) if slots or len(list_names(store)) == 1 else {}
+
+
+ADD = Phrases(
+    [
+        f"(add|put|stick|write|include) {{items}} (to|on|onto|in|into|on to) {_LIST}",
+        f"(add|put) (to|on) {_LIST} [:] {{items}}",
+        f"(to|on) {_LIST} (add|put) {{items}}",
+    ],
+    _new_items,
+)
+SHOW = Phrases(
+    [
+        f"(show|read|give|tell) [me] [out] [what's on|what is on|the items on] {_LIST}",
+        f"(open|display|check|view|pull up|bring up|let me see|can i see) {_LIST}",
+        f"(what's|what is|whats|what do i have|what have i got|what items are) [left] (on|in) {_LIST}",
+        f"is there anything [left] (on|in) {_LIST}",
+        "(show|read|tell|give) [me] [all] [of] my lists",
+        "(what|which) lists (do i have|have i got|are there)",
+        "what are my lists",
+    ],
+    _list_or_all,
+)
+REMOVE = Phrases(
+    [
+        f"(remove|delete|erase|drop) {{items}} (from|off|off of) {_LIST}",
+        f"take {{items}} (off|off of|out of) {_LIST}",
+    ],
+    _listed_items,
+)
+TICK = Phrases(
+    [
+        f"(tick|check|cross) {{items}} off [of|on] {_LIST}",
+        f"(tick|check|cross) off {{items}} (on|from) {_LIST}",
+        f"mark {{items}} [as] (done|bought|complete) on {_LIST}",
+    ],
+    _listed_items,
+)
+CLEAR = Phrases(
+    [f"(clear|empty) [out] {_LIST}", f"(remove|delete|clear) (everything|all [the] items) (from|on) {_LIST}"],
+    _whole_list,
+)
