@@ -1,0 +1,5 @@
+import sys
+
+from sayso.cli.main import main
+
+sys.exit(main())

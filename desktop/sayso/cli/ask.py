@@ -1,0 +1,22 @@
+"""`sayso ask`: one request."""
+
+import asyncio
+from argparse import Namespace
+from contextlib import aclosing
+
+from sayso.cli.terminal import Terminal
+from sayso.events import Cancelled, Failed
+from sayso_assets import recording_path
+
+
+def run(arguments: Namespace) -> int:
+    return asyncio.run(_ask(arguments))
+
+
+async def _ask(arguments: Namespace) -> int:
+    async with aclosing(Terminal(arguments)) as terminal:
+        if arguments.audio or arguments.mic:
+            final = await terminal.hear(arguments.audio and recording_path(arguments.audio))
+        else:
+            final = await terminal.ask(" ".join(arguments.text))
+    return {Failed: 1, Cancelled: 130}.get(type(final), 0)

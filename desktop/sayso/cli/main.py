@@ -1,0 +1,95 @@
+"""Parses the command line. Each command's module is imported only when it runs, to keep start-up short."""
+
+import argparse
+import importlib
+import os
+import sys
+from pathlib import Path
+
+_CONTROLS = {
+    "start": "start listening, until `stop`",
+    "stop": "stop listening, and act on what was said",
+    "toggle": "start listening until silence, or stop",
+    "cancel": "abandon the request in progress",
+    "show": "open the typed window",
+    "quit": "end the running app",
+}
+
+
+def main() -> int:
+    arguments = _parser(sys.argv[1:]).parse_args()
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
+    module, function = arguments.run.split(":")
+    try:
+        return int(getattr(importlib.import_module(f"sayso.cli.{module}"), function)(arguments))
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the final flush complains too.
+        return 141
+    except Exception as error:
+        from sayso.cli.output import output_for
+        from sayso.events import Stamped
+        from sayso.pipeline import explain
+
+        output_for(arguments)(Stamped(explain(error)))
+        return 1
+
+
+def _parser(given: list[str]) -> argparse.ArgumentParser:
+    printing = argparse.ArgumentParser(add_help=False)
+    printing.add_argument("--json", action="store_true", help="print JSON, one object a line")
+    printing.add_argument("--debug", action="store_true", help="log the time of each stage")
+    printing.add_argument("--env-file", type=Path, metavar="FILE", help="read variables from this file too")
+    turns = argparse.ArgumentParser(add_help=False, parents=[printing])
+    turns.add_argument("-m", "--model", help="sonnet (the default), opus, haiku or a model's id")
+    turns.add_argument("-t", "--tools", metavar="NAMES", help="allow only these tools (names or globs, with commas)")
+    turns.add_argument("--no-cache", action="store_true", help="send every request to the model")
+    turns.add_argument("--approve", choices=["ask", "yes", "no"], default="ask", help="how to answer for risky calls")
+    which = turns.add_mutually_exclusive_group()
+    which.add_argument("--conversation", metavar="ID", default="", help="continue this conversation, or start it")
+    which.add_argument("--new", action="store_true", help="start a new conversation")
+    turns.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="give up on a turn after this long")
+    turns.add_argument("--workspace", type=Path, metavar="DIR", help="the folder that the file tools work in")
+
+    description = "Hold a key, speak, and it happens. With no command, runs the tray app."
+    parser = argparse.ArgumentParser("sayso", description=description, parents=[turns], allow_abbrev=False)
+    parser.set_defaults(run="desktop:run")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+
+    def command(name: str, run: str, help: str, options: argparse.ArgumentParser = printing) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=help, description=help, parents=[options])
+        added.set_defaults(run=run)
+        return added
+
+    ask = command("ask", "ask:run", "make one request", turns).add_mutually_exclusive_group(required=True)
+    ask.add_argument("text", nargs="*", default=[], metavar="TEXT")
+    ask.add_argument("--audio", type=Path, metavar="FILE", help="take the request from a recording (or `sample`)")
+    ask.add_argument("--mic", action="store_true", help="take the request from the microphone")
+    command("chat", "chat:run", "converse in the terminal", turns)
+    transcribe = command("transcribe", "speech:transcribe", "turn recordings into text")
+    transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    command("devices", "speech:devices", "list the microphones")
+    model = command("model", "speech:fetch_model", "`model fetch` gets the speech model ahead of use")
+    model.add_argument("action", choices=["fetch"])
+    model.add_argument("name", nargs="?", help="a model other than the one in the settings")
+    key = command("key", "key:run", "`key set` stores an API key, read from the keyboard or standard input")
+    key.add_argument("action", choices=["set"])
+    key.add_argument("name", nargs="?", default="ANTHROPIC_API_KEY", help="its variable (default: %(default)s)")
+    command("watch", "remote:run", "print the running app's events as JSON")
+    for name, help in _CONTROLS.items():
+        command(name, "remote:run", help)
+    command("version", "version:run", "print the version")
+
+    # The command's own defaults would silently undo an option that came before it, such as `--approve no`.
+    if given and given[0].startswith("-") and parser.parse_known_args(given)[0].command:
+        parser.error("options go after the command")
+    return parser
+
+
+def _seconds(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not float(text):
+        raise argparse.ArgumentTypeError("give a number of seconds above 0")
+    return float(text)

@@ -1,0 +1,67 @@
+"""The one stream of events that every view reads, and its form as NDJSON."""
+
+import os
+import time
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Struct, field
+
+from sayso_agent.errors import AgentError
+from sayso_agent.events import AgentEvent, Result
+from sayso_speech.errors import SpeechError
+from sayso_speech.events import Heard, Level, SpeechEvent
+
+PROTOCOL = 1
+
+
+class Ready(Struct, frozen=True, tag="ready"):
+    protocol: int = PROTOCOL
+
+
+class Started(Struct, frozen=True, tag="started"):
+    text: str  # Empty for a spoken request.
+    listening: bool = False
+
+
+class Failed(Struct, frozen=True, tag="error"):
+    code: str
+    message: str
+    remedy: str
+    retryable: bool = False
+    sound_kept: bool = False  # What was said was not transcribed, and can be tried again.
+
+    @classmethod
+    def of(cls, error: AgentError | SpeechError) -> "Failed":
+        sound_kept = isinstance(error, SpeechError) and error.sound_kept
+        return cls(error.code, error.message, as_launched(error.remedy), error.retryable, sound_kept)
+
+
+class Cancelled(Struct, frozen=True, tag="cancelled"):
+    pass
+
+
+Final = Result | Failed | Cancelled
+Event = SpeechEvent | AgentEvent | Ready | Started | Failed | Cancelled
+
+
+class Stamped(Struct, frozen=True):
+    event: Event
+    turn: str = ""
+    conversation: str = ""
+    time: float = field(default_factory=time.time)
+
+    def to_json(self) -> bytes | None:
+        """None for the events that only drive a display."""
+        if isinstance(self.event, Started | Level | Heard):
+            return None
+        within = {"turn": self.turn, "conversation": self.conversation} if self.turn else {}
+        return msgspec.json.encode(msgspec.to_builtins(self.event) | {"time": self.time} | within)
+
+
+Publish = Callable[[Stamped], None]
+
+
+def as_launched(remedy: str) -> str:
+    """Somebody who came in through `run.sh` has no `sayso` on their PATH."""
+    return remedy.replace("`sayso", f"`{os.environ.get('SAYSO_COMMAND', 'sayso')}")

@@ -1,0 +1,50 @@
+"""API keys: from the environment, `.env` or the system keyring."""
+
+import re
+
+from sayso.errors import SaysoError
+from sayso.settings import Sources
+from sayso.settings_files import save_env, save_setting
+
+_SERVICE = "sayso"
+
+
+def find_key(sources: Sources, name: str) -> str:
+    """Empty if there is none."""
+    if found := sources.find(name):
+        return _checked(found[0], f"{name} in {found[1]}")
+    # Opening a keyring is slow and may prompt for a password, so it is opened only for a key that was put there.
+    if name not in sources.settings().keys_in_keyring:
+        return ""
+    import keyring.errors
+
+    try:
+        return keyring.get_password(_SERVICE, name) or ""
+    except keyring.errors.KeyringError as error:
+        message = f"{name} is in the system keyring, which could not be opened."
+        raise SaysoError("keyring_locked", message, f"Unlock it, or set {name}.", retryable=True) from error
+
+
+def store_key(sources: Sources, name: str, key: str) -> str:
+    """Says where it went."""
+    import keyring.errors
+
+    key = _checked(key.strip().removeprefix(f"{name}=").strip("'\""), "That")
+    try:
+        keyring.set_password(_SERVICE, name, key)
+    except keyring.errors.KeyringError:
+        report = f"No system keyring could be opened, so {name} is in {save_env(name, key)}, which only you can read."
+    else:
+        save_setting("keys_in_keyring", sorted({*sources.settings().keys_in_keyring, name}))
+        report = f"{name} is in the system keyring."
+    if (found := sources.find(name)) and found[0] != key:
+        report += f" Another value in {found[1]} wins over it until you remove that."
+    return report
+
+
+def _checked(key: str, what: str) -> str:
+    """An HTTP library would quote a malformed key in its error."""
+    if not re.fullmatch(r"[!#-&(-\[\]-~]+", key):
+        message = f"{what} is not a key: it is empty, or has spaces, quotes or unusual characters."
+        raise SaysoError("bad_key", message, "Copy the key again, with nothing around it.")
+    return key

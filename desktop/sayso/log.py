@@ -1,0 +1,22 @@
+"""The log file. It takes faults always, and with `--debug` the time of each stage; never words or keys."""
+
+import logging
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from sayso import paths
+
+
+def log_path() -> Path:
+    return paths.data_folder() / "sayso.log"
+
+
+def start_log(*, debug: bool) -> None:
+    handlers: list[logging.Handler] = [logging.StreamHandler()] if debug else []
+    handlers.append(RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True))
+    logging.basicConfig(format="%(asctime)s %(name)s %(message)s", handlers=handlers)
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False  # A log that cannot be written is no reason for a traceback.
+    # Only Sayso's own: the libraries' debug logs quote whole requests.
+    for package in ("sayso", "sayso_agent", "sayso_speech"):
+        logging.getLogger(package).setLevel(logging.DEBUG if debug else logging.WARNING)

@@ -1,0 +1,210 @@
+"""The popup: a pill while listening, which grows into a card. It never takes the keyboard."""
+
+import os
+
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QCursor, QGuiApplication, QPainter, QPainterPath, QPaintEvent, QRegion, QScreen
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+
+from sayso.events import Cancelled, Event, Failed, Ready, Stamped, Started
+from sayso.ui import theme
+from sayso.ui.meter import Meter
+from sayso.ui.remote import Remote
+from sayso.ui.turn_view import TurnView
+from sayso.ui.widgets import Scroller, button, discard, label, row
+from sayso.wording import progress_text
+from sayso_agent.events import Result
+from sayso_speech.events import Heard, Level, Listening, Notice, Progress, Transcript
+
+_PILL_WIDTH, _CARD_WIDTH, _PILL_HEIGHT = 380, 560, 50
+_RADIUS, _ABOVE_BOTTOM, _MARGIN = 16, 56, 20
+_STAY_MS, _MS_PER_WORD = 3500, 280
+
+
+def placed(size: QSize, screen: QRect) -> QRect:
+    """At the bottom centre of the screen, and whole however small that is."""
+    size = size.boundedTo(QSize(screen.width() - 2 * _MARGIN, screen.height() * 2 // 3))
+    left = screen.x() + (screen.width() - size.width()) // 2
+    return QRect(left, screen.y() + screen.height() - size.height() - _ABOVE_BOTTOM, size.width(), size.height())
+
+
+class Popup(QWidget):
+    def __init__(self, remote: Remote) -> None:
+        kind = Qt.WindowType
+        flags = kind.Tool | kind.FramelessWindowHint | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
+        if os.environ.get("WAYLAND_DISPLAY"):
+            flags |= kind.X11BypassWindowManagerHint
+        super().__init__(None, flags)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
+        self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
+        self.setWindowTitle("Sayso popup")
+        self._remote = remote
+        self._views: dict[str, TurnView] = {}
+        self._shown: str | None = None  # A turn, or "" for news that belongs to none.
+        self._screen: QScreen | None = None
+        self._is_listening = False
+
+        self._meter, self._words, self._device = Meter(), label(), label(name="quiet")
+        self._words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._pill = row(self._meter, self._words, self._device, spacing=12)
+        self._pill.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
+        self._pill.setFixedHeight(_PILL_HEIGHT)
+        self._card = Scroller((_MARGIN, 18, _MARGIN, 6), 0)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(0)
+        self._layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        self._layout.addWidget(self._card, 1)
+        self._layout.addWidget(self._pill)
+        self._fade = QTimer(self, singleShot=True)
+        self._fade.timeout.connect(self.dismiss)
+
+    def follow(self, turn: str) -> None:
+        """Shows this turn from now on."""
+        self._views[turn] = view = TurnView(self._remote)
+        view.hide()
+        view.footer.hide()
+        view.footer.setContentsMargins(_MARGIN, 2, _MARGIN - 9, 10)
+        view.footer.layout().addWidget(button("Close", self.dismiss))  # type: ignore[union-attr]
+        view.changed.connect(self._fit)
+        self._card.column.addWidget(view)
+        self._layout.insertWidget(1, view.footer)
+        self._switch_to(turn)
+
+    def take(self, stamped: Stamped) -> None:
+        event, turn = stamped.event, stamped.turn
+        if not turn:
+            self._take_news(event)
+            return
+        if (view := self._views.get(turn)) is None:
+            return
+        match event:
+            case Started(listening=True):
+                self._is_listening = True
+                self._say("", "")
+            case Listening(device):
+                self._say(self._words.accessibleName() or "Listening…", device)
+            case Level(value):
+                self._meter.add(value)
+            case Transcript(text, final=False):
+                self._say(text, "")
+            case Heard():
+                self._meter.rest()
+            case Transcript() | Result() | Failed() | Cancelled() if turn == self._shown:
+                self._is_listening = False
+        view.take(event)
+        if isinstance(event, Result | Failed | Cancelled):
+            self._ended(turn, view, event)
+
+    def dismiss(self) -> None:
+        self._fade.stop()
+        self._switch_to(None)
+        self.hide()
+
+    def _take_news(self, event: Event) -> None:
+        view = self._views.get(self._shown) if self._shown else None
+        is_busy = view is not None and not view.is_over
+        if isinstance(event, Notice):
+            if not is_busy and self._shown != "":
+                self._drop("")
+                self.follow("")
+            view = self._views[self._shown or ""]
+            view.take(event)
+            if not is_busy:
+                view.is_over, view.is_held = True, bool(event.remedy)
+                self._start_fade()
+        elif isinstance(event, Progress) and event.done < event.total and self._is_listening:
+            self._say(progress_text(event), "")
+        elif isinstance(event, Progress | Ready) and view is None and self._shown != "":
+            self._show_progress(event)
+
+    def _show_progress(self, event: Progress | Ready) -> None:
+        if isinstance(event, Progress):
+            self._say(progress_text(event), "")
+        elif self.isVisible():
+            self._say("Ready.", "")
+            self._fade.start(_STAY_MS)
+
+    def _ended(self, turn: str, view: TurnView, final: Result | Failed | Cancelled) -> None:
+        if isinstance(final, Cancelled) and not view.has_body:
+            self.dismiss() if turn == self._shown else self._drop(turn)
+        elif turn == self._shown:
+            self._start_fade()
+        elif not self._is_listening:  # A long job has finished behind a later request.
+            self._switch_to(turn)
+            self._start_fade()
+
+    def _switch_to(self, turn: str | None) -> None:
+        self._fade.stop()
+        self._shown, self._is_listening, self._card.follows = turn, False, True
+        self._meter.rest()
+        for other, view in list(self._views.items()):
+            view.hide()
+            view.footer.hide()
+            if other != turn and view.is_over and view.property("seen"):
+                self._drop(other)
+        if turn is not None:
+            self._screen = None
+
+    def _drop(self, turn: str) -> None:
+        if view := self._views.pop(turn, None):
+            discard(view.footer)
+            discard(view)
+
+    def _start_fade(self) -> None:
+        if (view := self._views.get(self._shown) if self._shown is not None else None) and view.is_over:
+            view.setProperty("seen", True)
+            self._fit()
+            if not (view.is_held or self.underMouse()):
+                self._fade.start(_STAY_MS + view.words * _MS_PER_WORD)
+
+    def _say(self, words: str, device: str) -> None:
+        self._words.setAccessibleName(words)
+        self._device.setText(self.fontMetrics().elidedText(device, Qt.TextElideMode.ElideRight, 170))
+        self._fit()
+
+    def _fit(self) -> None:
+        view = self._views.get(self._shown) if self._shown is not None else None
+        has_card = view is not None and (view.has_body or not self._is_listening)
+        has_pill = view is None or self._is_listening
+        self._card.setVisible(has_card)
+        self._pill.setVisible(has_pill)
+        words = self._words.accessibleName()
+        room = _CARD_WIDTH - 2 * _MARGIN - self._meter.width() - 30
+        self._words.setText(self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideLeft, room))
+        needed = _CARD_WIDTH - room + self.fontMetrics().horizontalAdvance(words + self._device.text())
+        width = _CARD_WIDTH if has_card else min(_CARD_WIDTH, max(_PILL_WIDTH, needed))
+        height = _PILL_HEIGHT * has_pill
+        if view:
+            view.setVisible(has_card)
+            view.footer.setVisible(has_card and not has_pill)
+        if view and has_card:
+            self._card.column.invalidate()
+            height += self._card.column.totalHeightForWidth(width) + view.footer.sizeHint().height() * (not has_pill)
+        if self._screen not in QGuiApplication.screens():
+            self._screen = QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
+        assert self._screen is not None
+        self.setGeometry(placed(QSize(width, height), self._screen.availableGeometry()))
+        # With no compositor, the corners would be black.
+        self.setMask(QRegion(self._outline(0).toFillPolygon().toPolygon()))
+        self.show()
+
+    def _outline(self, inset: float) -> QPainterPath:
+        radius = self.height() / 2 if self.height() <= _PILL_HEIGHT else _RADIUS
+        path = QPainterPath()
+        path.addRoundedRect(QRectF(self.rect()).adjusted(inset, inset, -inset, -inset), radius, radius)
+        return path
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(theme.current().line))
+            painter.setBrush(QColor(theme.current().surface))
+            painter.drawPath(self._outline(0.5))
+
+    def enterEvent(self, _: QEvent) -> None:
+        self._fade.stop()
+
+    def leaveEvent(self, _: QEvent) -> None:
+        self._start_fade()
