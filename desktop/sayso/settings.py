@@ -36,7 +36,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     vocabulary: tuple[str, ...] = ()
     audio_device: str = ""
     voice_detector: Literal["silero", "webrtc"] = "silero"
-    end_wait: Annotated[float, Meta(ge=0.2, le=10, description="seconds, from 0.2 to 10")] = 0.7
+    end_wait: Annotated[float, Meta(ge=0.2, le=10, description="seconds, from 0.2 to 10")] = 0.65
     speech_deadline: Annotated[float, Meta(gt=0, le=600, description="seconds, up to 600")] = 4.0
     whisper_model: str = "small"
     whisper_device: Literal["auto", "cpu"] = "auto"

@@ -12,13 +12,17 @@ PAUSE_S = 0.096
 # A key is often let go on the last syllable.
 _AFTER_RELEASE_S = 0.45
 _HESITATION_S = 0.3
+_LAG_S = 0.05  # Even a sure detector is this late.
 
 
 class Meaning(Enum):
-    UNKNOWN = auto()  # The latest words are not transcribed yet.
-    COMPLETE = auto()
-    PLAIN = auto()
-    UNFINISHED = auto()
+    """Each value is the wait that it earns, as a multiple of the ordinary one."""
+
+    COMPLETE = 0.7
+    PLAIN = 1.0
+    UNKNOWN = 1.8  # The latest words are not transcribed yet, or leave it open.
+    HALTING = 2.3
+    UNFINISHED = 3.0
 
 
 class Ending(Enum):
@@ -29,18 +33,9 @@ class Ending(Enum):
 
 @dataclass(frozen=True)
 class Patience:
-    wait_s: float = 0.7  # After ordinary words. The other waits keep in proportion.
+    wait_s: float = 0.65  # After ordinary words. The other waits keep in proportion.
     no_speech_s: float = 6.0
     longest_s: float = 600.0
-
-
-_WAIT_FACTORS = {
-    Meaning.COMPLETE: 5 / 7,
-    Meaning.PLAIN: 1,
-    Meaning.UNKNOWN: 10 / 7,
-    Meaning.UNFINISHED: 20 / 7,
-}
-_HESITANT_FACTOR = 2
 
 
 class Endpointer:
@@ -68,15 +63,15 @@ class Endpointer:
             return Ending.TOO_LONG if speech.spans else ending
         if self.held:
             return None
-        wait_s = self._wait_s() if speech.spans else self._patience.no_speech_s
-        return ending if speech.quiet >= frames_in(wait_s) else None
+        if not speech.spans:
+            return ending if speech.quiet >= frames_in(self._patience.no_speech_s) else None
+        waited_s = (speech.quiet + speech.fading) * FRAME_S + _LAG_S
+        return ending if speech.quiet >= frames_in(PAUSE_S) and waited_s >= self._wait_s() else None
 
     def _wait_s(self) -> float:
         meaning, through = self._meaning
         if through < self._speech.spoken_to:
             meaning = Meaning.UNKNOWN
-        factor = _WAIT_FACTORS[meaning]
         gaps = (after.start - before.stop for before, after in pairwise(self._speech.spans))
-        if meaning is not Meaning.COMPLETE and any(gap * FRAME_S >= _HESITATION_S for gap in gaps):
-            factor = max(factor, _HESITANT_FACTOR)
-        return self._patience.wait_s * factor
+        hesitated = meaning is not Meaning.COMPLETE and any(gap * FRAME_S >= _HESITATION_S for gap in gaps)
+        return self._patience.wait_s * max(meaning.value, Meaning.HALTING.value * hesitated)

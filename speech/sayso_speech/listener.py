@@ -53,7 +53,8 @@ class Listener:
             if words.text and not self._recording.ended:
                 report(Transcript(words.text, False, provider))
             if not words.rough:
-                self._endpointer.understand(meaning_of(words.text, self._is_complete), words.through)
+                meaning = meaning_of(words.text, self._recording.speech.spoken * FRAME_S, self._is_complete)
+                self._endpointer.understand(meaning, words.through)
 
         transcribing = asyncio.create_task(self._providers.transcribe(self._recording, self._hints, show, report))
         recording = asyncio.create_task(self._record(sound, report))

@@ -26,6 +26,11 @@ _PAIRS = re.compile(
     r"|arm and hammer|gin and tonic|fruit and nut|black and white|m and m'?s)\b",
     re.IGNORECASE,
 )
+# Nobody buys these alone, so a comma after one is the transcriber's.
+_STRAY_COMMA = re.compile(
+    r"\b(oat|almond|soy|soya|peanut|olive|toilet|kitchen|dish|laundry|baking|sour|whole|brown|white|red|green|black), ",
+    re.IGNORECASE,
+)
 _LONGEST_AMONG_SEVERAL = 4
 
 
@@ -43,7 +48,7 @@ def _list(store: Store, slots: dict[str, str], *, may_be_new: bool = False) -> s
 
 
 def _split(spoken: str) -> list[str]:
-    joined = _PAIRS.sub(lambda pair: pair[0].replace(" ", "\0"), spoken)
+    joined = _PAIRS.sub(lambda pair: pair[0].replace(" ", "\0"), _STRAY_COMMA.sub(r"\1 ", spoken))
     return [part.replace("\0", " ") for part in re.split(r",? and |, ", joined, flags=re.IGNORECASE)]
 
 

@@ -39,7 +39,9 @@ class Desktop(QObject):
         self._tray = Tray(self._menu, self.show_window, talk_key)
         self._popup = Popup(self.remote)
         self._window = Window(self.remote, self._menu, talk_key)
-        QTimer.singleShot(_TRAY_WAIT_MS, lambda: None if QSystemTrayIcon.isSystemTrayAvailable() else self.show_window())
+        QTimer.singleShot(
+            _TRAY_WAIT_MS, lambda: None if QSystemTrayIcon.isSystemTrayAvailable() else self.show_window()
+        )
 
     def remote(self, action: Callable[[App], object]) -> None:
         def deliver(started: Future[App]) -> None:
@@ -63,6 +65,7 @@ class Desktop(QObject):
 
     def show_window(self) -> None:
         self.post(lambda: self._window.bring_up())
+        self.post(lambda: self._popup.make_way())
 
     def _run(self, action: Callable[[], object]) -> None:
         action()

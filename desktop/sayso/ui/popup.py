@@ -3,7 +3,17 @@
 import os
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QCursor, QGuiApplication, QPainter, QPainterPath, QPaintEvent, QRegion, QScreen
+from PySide6.QtGui import (
+    QBitmap,
+    QColor,
+    QCursor,
+    QGuiApplication,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QResizeEvent,
+    QScreen,
+)
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from sayso.events import Cancelled, Event, Failed, Ready, Stamped, Started
@@ -102,6 +112,11 @@ class Popup(QWidget):
         self._switch_to(None)
         self.hide()
 
+    def make_way(self) -> None:
+        """For the typed window, which shows the same turn."""
+        if self._shown and not self._is_listening:
+            self.dismiss()
+
     def _take_news(self, event: Event) -> None:
         view = self._views.get(self._shown) if self._shown else None
         is_busy = view is not None and not view.is_over
@@ -162,6 +177,7 @@ class Popup(QWidget):
     def _say(self, words: str, device: str) -> None:
         self._words.setAccessibleName(words)
         self._device.setText(self.fontMetrics().elidedText(device, Qt.TextElideMode.ElideRight, 170))
+        self._device.setVisible(bool(device))
         self._fit()
 
     def _fit(self) -> None:
@@ -186,9 +202,15 @@ class Popup(QWidget):
             self._screen = QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
         assert self._screen is not None
         self.setGeometry(placed(QSize(width, height), self._screen.availableGeometry()))
-        # With no compositor, the corners would be black.
-        self.setMask(QRegion(self._outline(0).toFillPolygon().toPolygon()))
         self.show()
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        """With no compositor, the corners would be black."""
+        mask = QBitmap(self.size())
+        mask.clear()
+        with QPainter(mask) as painter:
+            painter.fillPath(self._outline(0), Qt.GlobalColor.color1)
+        self.setMask(mask)
 
     def _outline(self, inset: float) -> QPainterPath:
         radius = self.height() / 2 if self.height() <= _PILL_HEIGHT else _RADIUS

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 # How much likelier a foreign language must seem than the user's own. A word or two is weak evidence.
 # It can still win, since speech decoded in the wrong language comes out translated.
-_ODDS_SHORT, _ODDS_LONG = 1000, 50
+_ODDS_SHORT, _ODDS_LONG = 1000, 30
 _SHORT_S = 2.5
 
 
