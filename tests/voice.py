@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 import soxr
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice, SynthesisConfig
 
 from sayso_speech.audio import FRAME, RATE
 from sayso_speech.events import Listening
@@ -17,12 +16,16 @@ VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
 @cache
 def _voice():
+    from piper import PiperVoice  # After sayso_speech, which turns off the telemetry of its runtime.
+
     return PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name) for name in (VOICE, f"{VOICE}.json")))
 
 
 @cache
 def say(text):
     """From the first sound to the last, and the same every time."""
+    from piper import SynthesisConfig
+
     config = SynthesisConfig(noise_scale=0, noise_w_scale=0, length_scale=1.1)
     samples = np.concatenate([chunk.audio_float_array for chunk in _voice().synthesize(text, config)])
     loud = np.flatnonzero(np.abs(samples) > 0.01)

@@ -18,7 +18,7 @@ _LAG_S = 0.05  # Even a sure detector is this late.
 class Meaning(Enum):
     """Each value is the wait that it earns, as a multiple of the ordinary one."""
 
-    COMPLETE = 0.7
+    COMPLETE = 0.78
     PLAIN = 1.0
     UNKNOWN = 1.8  # The latest words are not transcribed yet, or leave it open.
     HALTING = 2.3

@@ -18,7 +18,7 @@ from sayso.pipeline import Options, Pipeline
 from sayso.settings import Sources
 from sayso.speech_providers import shelf
 from sayso_agent.events import ToolResult
-from sayso_speech.audio import RATE, to_pcm
+from sayso_speech.audio import to_pcm
 from sayso_speech.events import Heard, Transcript
 from tests.servers.claude import ClaudeServer
 from tests.voice import microphone
@@ -108,7 +108,3 @@ class RealtimeStt:
     def close(self):
         self._peer.stdin.close()
         self._peer.wait()
-
-
-def until_release(clip, release_s):
-    return clip.samples[: round(release_s * RATE)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from sayso_speech.audio import FRAME, RATE
 from tests.benchmarks.clips import Clip, error_rate, read_clips
-from tests.benchmarks.contenders import RealtimeStt, sayso_and_stock, until_release
+from tests.benchmarks.contenders import RealtimeStt, sayso_and_stock
 from tests.voice import script, silence
 
 RELEASE_S, TIMEOUT_S, SHORT_S = 0.3, 1.0, 5
@@ -35,9 +35,8 @@ class Table:
         self._rows[row].append((clip, outcome, since_s))
 
     def show(self):
-        print(
-            f"\n| {self._title} | Clips | Transcript, median / p95 (ms) | Action (ms) | WER (%) |\n|---|---|---|---|---|"
-        )
+        print(f"\n| {self._title} | Clips | Transcript, median / p95 (ms) | Action (ms) | WER (%) |")
+        print("|---|---|---|---|---|")
         for name, runs in self._rows.items():
             cells = []
             for moment in ("transcript_s", "action_s"):
@@ -54,7 +53,7 @@ async def compare(title, clips, sayso, stock, peer):
     table = Table(title)
     for clip in clips:
         last_s = clip.last_word_s
-        baseline = stock.hear(until_release(clip, last_s + RELEASE_S))
+        baseline = stock.hear(clip.samples)
         table.add("Release to text: stock faster-whisper", clip, baseline, 0)
         for name, release_s in (("300 ms after the last word", last_s + RELEASE_S), ("at once", last_s)):
             table.add(

@@ -34,6 +34,7 @@ def is_plain(text: str) -> bool:
     return (
         0 < len(words) <= _LONGEST
         and not re.search(r"[.!?]\s|[;…\n\"“”()]|\s[-—]", text)
+        and words[0][0].isalnum()
         and _UNSAFE.isdisjoint(words)
         and words[0] not in _LOOSE_START
         and words[-1] not in _LOOSE_END

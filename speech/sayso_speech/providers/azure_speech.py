@@ -6,6 +6,7 @@ import locale
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -152,8 +153,9 @@ class _Session:
             ):
                 signal.disconnect_all()
             self._stream.close()
-            recognizer.stop_continuous_recognition()
-            self._connection.close()
+            with suppress(RuntimeError):  # It may have closed itself, or be closing.
+                recognizer.stop_continuous_recognition()
+                self._connection.close()
 
     def _post(self, handler: Callable[..., None], *arguments: object) -> None:
         self._loop.call_soon_threadsafe(handler, *arguments)

@@ -1,0 +1,220 @@
+import asyncio
+import json
+import threading
+
+import pytest
+
+from sayso_agent.errors import AgentError
+from sayso_agent.events import Retrying, Text, ToolCall
+from sayso_agent.history import Asked, Call, Replied
+from sayso_agent.tools.tool import Context, Outcome, Question, tool
+from tests.servers.claude import Status, call
+
+THINKING = {"type": "thinking", "thinking": "Let me see", "signature": "signed"}
+
+
+def add_tea(completes="standalone"):
+    return call("list_add", completes, list="shopping", items=["tea"])
+
+
+async def test_an_answer_streams(user, claude):
+    claude.will("Paris is the capital.")
+    result = await user.ask("What is the capital of France?")
+    assert [event.delta for event in user.seen(Text)] == ["Paris", " is", " the", " capital."]
+    assert (result.text, result.route, result.usage.output_tokens) == ("Paris is the capital.", "model", 20)
+
+
+async def test_an_action_costs_one_request_and_ends_in_the_tools_words(user, claude):
+    claude.will(add_tea())
+    assert await user.says("We're out of tea") == "Added tea to your shopping list."
+    assert len(claude.requests) == 1
+    assert user.seen(ToolCall)[0].arguments == {"list": "shopping", "items": ["tea"]}
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [add_tea("no")],
+        [add_tea(None)],
+        [add_tea(), call("list_show", "no", list="shopping")],
+        [call("list_remove", list="shopping", items=["tea"])],
+        [call("list_add", list="shopping", items="tea")],
+        [call("list_add", list="shopping", items=["tea"], colour="red")],
+        [call("no_such_tool")],
+    ],
+)
+async def test_results_go_back_unless_every_call_completes_the_request(user, claude, calls):
+    claude.will(*calls)
+    claude.will("Here is what happened.")
+    assert await user.says("Sort out the tea") == "Here is what happened."
+    assert [block["tool_use_id"] for block in claude.requests[1]["messages"][-1]["content"]] == [c["id"] for c in calls]
+
+
+async def test_a_claim_with_no_call_shows_no_receipt(user, claude):
+    claude.will("I added tea.")
+    await user.ask("We're out of tea")
+    assert not user.seen()
+    assert await user.says("show my shopping list") == "Your shopping list is empty."
+
+
+async def test_each_request_extends_the_last_byte_for_byte_so_the_prompt_cache_holds(user, claude):
+    claude.will(add_tea())
+    for text in ("We're out of tea", "Why?", "Really?"):
+        await user.ask(text)
+    first, second, third = claude.requests
+    assert json.dumps([first["tools"], first["system"]]) == json.dumps([third["tools"], third["system"]])
+    assert json.dumps(third["messages"]).startswith(json.dumps(second["messages"])[:-1])
+    assert second["messages"][1]["content"][0]["input"]["completes_request"] == "standalone"
+    assert third["cache_control"] == third["system"][-1]["cache_control"] == {"type": "ephemeral"}
+
+
+async def test_a_cache_hit_enters_the_conversation(user, claude):
+    await user.ask("add tea, jam and rice to my shopping list")
+    await user.ask("what's on my shopping list")
+    assert not claude.requests
+    await user.ask("What was the third one?")
+    assert "3. rice" in json.dumps(claude.requests[0]["messages"])
+
+
+async def test_an_answer_to_the_models_question_is_not_taken_for_a_command(user, claude):
+    claude.will("What shall I translate?")
+    claude.will("Vide ma liste.")
+    await user.ask("Translate something")
+    assert await user.says("clear my shopping list") == "Vide ma liste."
+
+
+async def test_thinking_is_sent_back_only_within_its_turn(user, claude):
+    claude.will(THINKING, add_tea("no"))
+    await user.ask("We're out of tea")
+    await user.ask("Thanks")
+    assert claude.requests[1]["messages"][1]["content"][0] == THINKING
+    assert "signed" not in json.dumps(claude.requests[2])
+
+
+@pytest.mark.parametrize(("takes_effort", "sent"), [(True, {"effort": "low"}), (False, None)])
+async def test_low_effort_is_asked_only_of_a_model_that_takes_it(user, claude, takes_effort, sent):
+    claude.takes_effort = takes_effort
+    await user.model.connect()
+    await user.ask("Hello")
+    assert claude.requests[0].get("output_config") == sent
+    assert claude.connections == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"fault": "drop"}, "model_unreachable"),
+        ({"fault": "end"}, "model_interrupted"),
+        ({"fault": "error"}, "model_unavailable"),
+        ({"stop": "max_tokens"}, "reply_too_long"),
+        ({"stop": "refusal"}, "model_refused"),
+        ({"stop": "schema_enforcement_failed"}, "model_interrupted"),
+    ],
+)
+async def test_a_broken_reply_runs_nothing_and_the_conversation_goes_on(user, claude, options, code):
+    claude.will("Adding it.", add_tea(), **options)
+    with pytest.raises(AgentError) as caught:
+        await user.ask("We're out of tea")
+    assert (caught.value.code, user.seen(ToolCall)) == (code, [])
+    claude.will("Hello.")
+    assert await user.says("Hello") == "Hello."
+    assert "This request failed" in claude.requests[-1]["messages"][1]["content"][0]["text"]
+
+
+async def test_a_passing_fault_is_retried_visibly_and_no_tool_runs_twice(user, claude):
+    claude.will(add_tea("no"))
+    claude.script.append(Status(529, "Overloaded"))
+    claude.will(add_tea(), fault="drop")
+    claude.will("Done.")
+    assert await user.says("We're out of tea") == "Done."
+    assert (len(user.seen(Retrying)), len(user.seen())) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("status", "code"),
+    [
+        (Status(429, headers={"Retry-After": "600"}), "model_rate_limited"),
+        (Status(404), "unknown_model"),
+        (Status(400, "Your credit balance is too low"), "model_rejected"),
+    ],
+)
+async def test_a_fault_that_waiting_will_not_mend_is_reported_at_once(user, claude, status, code):
+    claude.script.append(status)
+    with pytest.raises(AgentError) as caught:
+        await user.ask("Hello")
+    assert (caught.value.code, len(claude.requests)) == (code, 1)
+
+
+async def test_an_empty_reply_leaves_the_conversation_usable(user, claude):
+    claude.will()
+    claude.will("Hello.")
+    assert [await user.says("Hmm"), await user.says("Hello")] == ["", "Hello."]
+
+
+async def test_a_paused_reply_is_sent_back_unchanged(user, claude):
+    search = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {"query": "tea"}}
+    claude.will(search, stop="pause_turn")
+    claude.will("Found it.")
+    assert await user.says("Look up tea") == "Found it."
+    assert claude.requests[1]["messages"][-1] == {"role": "assistant", "content": [search]}
+
+
+async def test_the_steps_are_limited(user, claude):
+    user.equip(max_steps=3)
+    for _ in range(5):
+        claude.will(call("list_show", "no"))
+    with pytest.raises(AgentError, match="after 3 steps"):
+        await user.ask("Go round")
+    assert len(claude.requests) == 3
+
+
+async def test_cancelling_in_mid_stream_runs_nothing_while_a_hit_meanwhile_does_not_wait(user, claude):
+    claude.will("One moment.", add_tea(), gate=threading.Event())
+    slow = asyncio.create_task(user.ask("We're out of tea"))
+    await user.sees(Text)
+    assert await user.says("add jam to my shopping list") == "Added jam to your shopping list."
+    slow.cancel()
+    await asyncio.wait([slow])
+    assert await user.says("show my shopping list") == "Your shopping list:\n1. jam"
+    await user.ask("Hello")
+    assert claude.requests[-1]["messages"][1]["content"] == [{"type": "text", "text": "[This request was cancelled.]"}]
+
+
+async def test_an_outside_action_that_was_interrupted_is_of_unknown_outcome(user, claude, store):
+    @tool()
+    async def launch(context: Context) -> Outcome:
+        """Never ends."""
+        await asyncio.Event().wait()
+
+    user.equip(launch)
+    claude.will(call("launch"), add_tea())
+    turn = asyncio.create_task(user.ask("Launch"))
+    await user.sees(ToolCall)
+    turn.cancel()
+    await asyncio.wait([turn])
+    assert [tuple(row) for row in store.rows("SELECT tool, state FROM journal")] == [("launch", "unknown")]
+    await user.ask("Did it work?")
+    assert "outcome is unknown" in claude.requests[-1]["messages"][2]["content"][0]["content"]
+
+
+async def test_a_conversation_cut_short_by_a_crash_can_go_on(user, claude):
+    user.conversation.append("crashed", Asked("Do it", "then"), Replied([Call("toolu_x", "list_show", {})]))
+    claude.will("Hello.")
+    assert await user.says("Hello") == "Hello."
+
+
+@pytest.mark.parametrize("answer", [True, False, None])
+async def test_a_call_that_asks_runs_only_on_a_yes(user, claude, answer):
+    ran = []
+
+    @tool(question=lambda *_: Question("Launch?", "now"))
+    async def launch(context: Context) -> Outcome:
+        """Launches."""
+        ran.append(True)
+        return Outcome("Launched.")
+
+    user.equip(launch)
+    user.approve = None if answer is None else lambda _: asyncio.sleep(0, answer)
+    claude.will(call("launch"))
+    await user.ask("Launch")
+    assert bool(ran) is user.seen()[0].ok is bool(answer)

@@ -1,0 +1,105 @@
+import pytest
+
+from sayso.errors import SaysoError
+from sayso.keys import find_key
+from sayso.platform.language import user_languages
+from sayso.settings import Sources
+from sayso.settings_files import save_setting
+from sayso.speech_providers import available_providers
+
+LOOPBACK = "http://127.0.0.1:9"
+
+
+def test_an_option_beats_the_environment_which_beats_dotenv_which_beats_the_file(home):
+    (home / "settings.toml").write_text('model = "file"')
+    assert Sources({}, None, {}).settings().model == "file"
+    (home / ".env").write_text("SAYSO_MODEL=dotenv")
+    assert Sources({}, None, {"SAYSO_MODEL": ""}).settings().model == "dotenv"
+    assert Sources({}, None, {"SAYSO_MODEL": "environment"}).settings().model == "environment"
+    assert Sources({"model": "option"}, None, {"SAYSO_MODEL": "environment"}).settings().model == "option"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["\ufeffANTHROPIC_API_KEY=k1\r\n", "export anthropic_api_key = ' k1 '", '\n\nANTHROPIC_API_KEY="k1"  # mine'],
+)
+def test_dotenv_is_read_as_people_save_it(home, text):
+    (home / ".env").write_bytes(text.encode())
+    assert find_key(Sources({}, None, {}), "ANTHROPIC_API_KEY") == "k1"
+
+
+def test_the_settings_file_is_read_as_people_save_it(home):
+    (home / "settings.toml").write_bytes(
+        '\ufeffSpeech-Provider = " Local"\r\nlanguages = "en, FR"\r\naudio_device = 1'.encode()
+    )
+    settings = Sources({}, None, {}).settings()
+    assert (settings.speech_provider, user_languages(settings.languages), settings.audio_device) == (
+        "local",
+        ("en", "fr"),
+        "1",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("settings.toml", b"\nmodel = opus", "line 2"),
+        ("settings.toml", b'modle = "opus"', "Did you mean model?"),
+        ("settings.toml", b'end_wait = "soon"', "seconds"),
+        ("settings.toml", b'openai_api_key = "secret"', "sayso key set"),
+        (".env", b"A=1\n\nsecret\n", "Line 3"),
+        (".env", "A=1".encode("utf-16"), "UTF-8"),
+        (".env", b"SAYSO_SPEECH_PROVIDER=locale", "one of auto"),
+        (".env", b"SAYSO_LANGUAGES=english", "en,fr"),
+        (".env", b"OPENAI_BASE_URL=localhost:8000", "https://"),
+    ],
+)
+def test_a_bad_file_is_named_with_the_cause(home, name, content, expected):
+    (home / name).write_bytes(content)
+    with pytest.raises(SaysoError) as caught:
+        Sources({}, None, {}).settings()
+    told = f"{caught.value.message} {caught.value.remedy}"
+    assert name in told
+    assert expected in told
+    assert "secret" not in told.replace(str(home), "")
+
+
+def test_saving_keeps_the_users_comments(home):
+    (home / "settings.toml").write_text('# Mine\nAudio_Device = "old"  # the desk\n')
+    save_setting("audio_device", 'New "mic"')
+    assert (home / "settings.toml").read_text() == '# Mine\nAudio_Device = "New \\"mic\\""  # the desk\n'
+
+
+def test_child_processes_get_no_keys():
+    secrets = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "SPEECH_SDK_KEY", "AZURE_CLIENT_SECRET", "HF_TOKEN"]
+    assert Sources({}, None, dict.fromkeys([*secrets, "PATH"], "x")).child_environment() == {"PATH": "x"}
+
+
+def test_providers_are_tried_in_their_order():
+    variables = dict.fromkeys(["AZURE_SPEECH_KEY", "AZURE_OPENAI_API_KEY", "OPENAI_API_KEY"], "dummy")
+    variables |= dict.fromkeys(
+        ["SPEECH_SDK_ENDPOINT", "AZURE_OPENAI_ENDPOINT", "OPENAI_BASE_URL", "SAYSO_WHISPER_URL"], LOOPBACK
+    )
+    assert list(available_providers(Sources({}, None, variables), print)) == [
+        "azure-speech", "azure-openai", "openai", "whisper-service", "local"
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("variables", "missing"),
+    [
+        ({"AZURE_SPEECH_KEY": "dummy"}, "AZURE_SPEECH_REGION"),
+        ({"SPEECH_SDK_REGION": "westus"}, "AZURE_SPEECH_KEY"),
+        ({"SPEECH_SDK_KEY": "identity", "SPEECH_SDK_REGION": "westus"}, "SPEECH_SDK_ENDPOINT"),
+        ({"AZURE_OPENAI_ENDPOINT": LOOPBACK}, "AZURE_OPENAI_API_KEY"),
+    ],
+)
+def test_half_set_credentials_are_named(variables, missing):
+    notices = []
+    assert list(available_providers(Sources({}, None, variables), notices.append)) == ["local"]
+    assert [missing in notice.message for notice in notices] == [True]
+
+
+def test_a_pinned_provider_that_is_not_set_up_is_an_error():
+    with pytest.raises(SaysoError, match="pinned to openai"):
+        available_providers(Sources({}, None, {"SAYSO_SPEECH_PROVIDER": "openai"}), print)

@@ -1,0 +1,123 @@
+import pytest
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTextBrowser
+
+from sayso.events import Cancelled, Failed, Stamped, Started
+from sayso.hotkeys.gesture import Gesture, Move
+from sayso.ui import markup, theme
+from sayso.ui.popup import Popup, placed
+from sayso_agent.events import Result, Text, ToolResult
+from sayso_speech.events import Listening, Notice, Progress, Transcript
+
+HOSTILE = '<h1>big</h1><img src="http://127.0.0.1:9/x.png">'
+
+
+@pytest.fixture(scope="module")
+def qt():
+    app = QApplication.instance() or QApplication(["test", "-platform", "offscreen"])
+    theme.apply(app, "light")
+    return app
+
+
+class Shown:
+    """A popup, as the user sees it."""
+
+    def __init__(self):
+        self.asked = []
+        self.popup = Popup(lambda action: action(self))
+
+    def __getattr__(self, name):
+        return lambda *arguments: self.asked.append((name, *arguments))
+
+    def play(self, *events, turn="1"):
+        for event in events:
+            if isinstance(event, Started):
+                self.popup.follow(turn)
+            self.popup.take(Stamped(event, turn))
+            QApplication.processEvents()
+
+    @property
+    def text(self):
+        blocks = [block.toPlainText() for block in self.popup.findChildren(QTextBrowser) if block.isVisible()]
+        return "\n".join(blocks + [label.text() for label in self.popup.findChildren(QLabel) if label.isVisible()])
+
+    def click(self, text):
+        [button] = [each for each in self.popup.findChildren(QPushButton) if each.isVisible() and each.text() == text]
+        button.click()
+
+
+@pytest.fixture
+def shown(qt):
+    shown = Shown()
+    yield shown
+    shown.popup.dismiss()
+
+
+def test_the_pill_says_listening_only_once_samples_arrive_and_grows_into_a_card(shown):
+    shown.play(Started("", listening=True))
+    assert shown.popup.isVisible()
+    assert "Listening" not in shown.text
+    shown.play(Listening("USB Headset"))
+    assert shown.text.split("\n") == ["Listening…", "USB Headset"]
+    shown.play(Transcript("Add tea", False, "local"))
+    assert shown.text == "Add tea"
+    pill = shown.popup.height()
+    shown.play(Transcript("Add tea.", True, "local"), ToolResult("c1", "list_add", True, "Added tea.", True))
+    shown.play(Result("Added tea.", "cache", 4))
+    assert shown.text.count("Added tea.") == 1
+    assert "cached · 4 ms" in shown.text
+    assert shown.popup.height() > pill
+    shown.click("Undo")
+    assert shown.asked == [("undo", "c1")]
+
+
+def test_nobodys_text_is_taken_for_html(shown):
+    shown.play(Started(HOSTILE), Text(HOSTILE), ToolResult("1", "x", True, HOSTILE), Notice(HOSTILE))
+    shown.play(ToolResult("2", "x", True, f"{HOSTILE}:\n1. {HOSTILE}"), Failed("x", HOSTILE, HOSTILE))
+    assert shown.text.count(HOSTILE) == 8
+    assert "<img" not in markup.markdown("![x](http://127.0.0.1:9/x.png)")
+
+
+def test_a_long_answer_is_whole_and_its_code_is_not_split(shown):
+    code = "```python\n" + "x = 1\n\n" * 400 + "```"
+    answer = "\n\n".join([*(f"Paragraph {n} of it." for n in range(300)), code, "The end."])
+    shown.play(
+        Started("Go"), *(Text(answer[at : at + 500]) for at in range(0, len(answer), 500)), Result(answer, "model", 9)
+    )
+    assert (shown.text.count("Paragraph"), shown.text.count("x = 1"), shown.text.count("`")) == (300, 400, 0)
+
+
+def test_a_long_job_comes_back_when_it_ends_behind_a_quick_one(shown):
+    shown.play(Started("Write a poem"), Text("Roses"), turn="long")
+    shown.play(Started("Add tea"), Result("Added tea.", "cache", 1), turn="quick")
+    assert "Roses" not in shown.text
+    shown.play(Text(" are red"), Result("Roses are red", "model", 1), turn="long")
+    assert "Roses are red" in shown.text
+
+
+def test_a_request_that_is_abandoned_leaves_nothing_on_screen(shown):
+    shown.play(Started("", listening=True), Cancelled())
+    assert not shown.popup.isVisible()
+
+
+def test_sound_that_was_kept_can_be_retried(shown):
+    shown.play(Started("", listening=True), Failed("timeout", "No answer.", "Try again.", True, True))
+    shown.click("Retry")
+    assert shown.asked == [("retry",)]
+
+
+def test_a_download_shows_its_size(shown):
+    shown.play(Progress("download", "small", 200_000_000, 969_000_000), turn="")
+    assert "200 of 969 MB" in shown.text
+
+
+@pytest.mark.parametrize("screen", [QRect(0, 0, 1920, 1080), QRect(-1097, -617, 1097, 617), QRect(0, 0, 480, 320)])
+def test_the_popup_is_whole_on_any_screen(screen):
+    assert screen.contains(placed(QSize(560, 5000), screen))
+
+
+def test_auto_repeat_is_one_press_and_a_short_press_is_a_tap():
+    gesture = Gesture()
+    assert [gesture.press(at / 30) for at in range(30)] == [Move.PRESS] + [None] * 29
+    assert [gesture.release(1), gesture.release(1.1)] == [Move.LET_GO, None]
+    assert [gesture.press(2), gesture.release(2.1)] == [Move.PRESS, Move.TAP]
