@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from sayso_agent.store import Store
 from tests.servers.claude import ClaudeServer
 from tests.servers.transcription import TranscriptionServer
+from tests.user import User
 
 ROOT = Path(__file__).parent.parent
 INHERITED = ("ANTHROPIC_", "OPENAI_", "AZURE_", "SPEECH_", "SAYSO_", "AUDIO_DEVICE", "PULSE_", "PIPEWIRE_", "QT_")
@@ -61,3 +63,18 @@ def whisper():
     return Path(
         sayso("model", "fetch", "--json", timeout=3000, env={"SAYSO_HOME": "/nonexistent"}).events[-1]["folder"]
     )
+
+
+@pytest.fixture
+def store(home):
+    store = Store(home / "sayso.db")
+    yield store
+    store.close()
+
+
+@pytest.fixture
+async def user(store, claude):
+    user = User(store, claude)
+    yield user
+    await user.agent.toolbox.close()
+    await user.model.close()

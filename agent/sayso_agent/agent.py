@@ -1,22 +1,25 @@
 """Text to events: the cache is asked first, and the model if that misses."""
 
 import asyncio
+import platform
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from sayso_agent.cache.phrasebook import Phrasebook
-from sayso_agent.conversation import Conversation, new_id
+from sayso_agent.conversation import Conversation, Past, new_id
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Result
 from sayso_agent.execution import Executor, Turn
-from sayso_agent.history import Asked, Call, Closed, Entry, Replied
-from sayso_agent.loop import converse
-from sayso_agent.models.model import Model
+from sayso_agent.history import Asked, Call, Closed, Replied
+from sayso_agent.loop import Answer, converse
+from sayso_agent.models.model import Model, Request
 from sayso_agent.prompt import SYSTEM_PROMPT
-from sayso_agent.store import Store
-from sayso_agent.tools.tool import COMPLETES, Tool
+from sayso_agent.summaries import compact, is_crowded
+from sayso_agent.toolbox import Toolbox
+from sayso_agent.tools.notes import known_notes
+from sayso_agent.tools.tool import COMPLETES, Scene
+from sayso_agent.tools.undo import undo
 
 LONGEST_REQUEST = 200_000
 
@@ -29,10 +32,9 @@ class AgentConfig:
 
 
 class Agent:
-    def __init__(self, store: Store, tools: Sequence[Tool], model: Model, config: AgentConfig) -> None:
-        self._store, self.model, self._config = store, model, config
-        self._executor = Executor(store, {tool.name: tool for tool in tools})
-        self._phrasebook = Phrasebook(store, tools if config.use_cache else [])
+    def __init__(self, scene: Scene, toolbox: Toolbox, model: Model, config: AgentConfig) -> None:
+        self.scene, self.toolbox, self.model, self._config = scene, toolbox, model, config
+        self._phrasebook = Phrasebook(scene, toolbox.own.values() if config.use_cache else [])
 
     def knows(self, text: str, conversation: Conversation) -> bool:
         """Whether these words are a whole command that needs no model."""
@@ -40,9 +42,7 @@ class Agent:
 
     def vocabulary(self) -> list[str]:
         """Names that the user is likely to say."""
-        return list(
-            dict.fromkeys(term for tool in self._executor.tools.values() for term in tool.vocabulary(self._store))
-        )
+        return list(dict.fromkeys(term for tool in self.toolbox.own.values() for term in tool.vocabulary(self.scene)))
 
     async def ask(self, text: str, turn: Turn) -> Result:
         """Raises `AgentError`. It may be cancelled at any point, and leaves the conversation usable."""
@@ -51,20 +51,12 @@ class Agent:
         if call := self._lookup(asked.text, turn.conversation):
             return await self.perform(asked.text, call, turn)
         await self.model.check()
+        executor = Executor(self.scene, await self.toolbox.everything(), asked.text, turn)
         async with turn.conversation.locked():
-            earlier = turn.conversation.turns()
-            entries: list[Entry] = [asked]
+            past = turn.conversation.past()
             turn.conversation.append(turn.id, asked)
             try:
-                answer = await converse(
-                    self.model,
-                    self._config.system_prompt,
-                    earlier,
-                    entries,
-                    self._executor,
-                    turn,
-                    self._config.max_steps,
-                )
+                answer = await self._converse(asked, past, executor)
             except asyncio.CancelledError:
                 turn.conversation.append(turn.id, Closed("[This request was cancelled.]"))
                 raise
@@ -76,17 +68,41 @@ class Agent:
     async def perform(self, text: str, call: Call, turn: Turn) -> Result:
         """Runs a call that needs no model. It enters the conversation as if the model had made it."""
         started = time.perf_counter()
-        shown = Call(call.id or f"cache_{new_id()}", call.name, call.arguments | {COMPLETES: "standalone"})
+        shown = Call(f"cache_{new_id()}", call.name, call.arguments | {COMPLETES: "standalone"})
         turn.conversation.append(turn.id, _asked(text), Replied([shown]))
-        outcome = await self._executor.execute(shown, turn)
+        tools = {tool.name: tool for tool in (undo, *self.toolbox.own.values())}  # Undo is never out of reach.
+        outcome = await Executor(self.scene, tools, text, turn).execute(shown)
         turn.conversation.append(turn.id, Closed(outcome.text))
         if not outcome.ok:
             raise AgentError("tool_failed", outcome.text, "")
         return Result(outcome.text, "cache", _ms_since(started))
 
+    async def _converse(self, asked: Asked, past: Past, executor: Executor) -> Answer:
+        turn, config = executor.turn, self._config
+        if is_crowded(past):
+            past = await compact(self.model, past, turn)
+        # The summary is not put in a user's message, where its addresses would count as the user's own.
+        known = [turn.conversation.notes(lambda: known_notes(self.scene.store))]
+        known += [f"A summary of this conversation's earlier part:\n{past.summary}"] * bool(past.summary)
+        system = [f"{config.system_prompt}\n{_setting(self.scene)}", "\n\n".join(known).strip()]
+        tools = [executor.tools[name] for name in sorted(executor.tools)]
+        request = Request(system, [asked], past.turns, tools, self.toolbox.hosted)
+        try:
+            return await converse(self.model, request, executor, config.max_steps)
+        except AgentError as error:
+            if error.code != "context_full":
+                raise
+            # Not tried again unasked, since its first steps may have acted.
+            await compact(self.model, turn.conversation.past(), turn)
+            raise AgentError(error.code, error.message, "It has been summed up: ask again.", retryable=True) from error
+
     def _lookup(self, text: str, conversation: Conversation) -> Call | None:
         call = self._phrasebook.lookup(text)
         return call if call and not conversation.awaits_answer() else None
+
+
+def _setting(scene: Scene) -> str:
+    return f"The system is {platform.system()}, and the workspace is {scene.surroundings.workspace}."
 
 
 def _asked(text: str) -> Asked:
@@ -101,4 +117,4 @@ def _asked(text: str) -> Asked:
 
 
 def _ms_since(started: float) -> float:
-    return round((time.perf_counter() - started) * 1000, 1)
+    return round((time.perf_counter() - started) * 1000, 2)

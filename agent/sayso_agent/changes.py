@@ -1,6 +1,12 @@
-"""Changes to the store that record how to undo themselves, so that no tool has to."""
+"""Changes to the store and to files that record how to undo themselves, so that no tool has to."""
 
+import hashlib
+import os
+import shutil
 import sqlite3
+import uuid
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -30,7 +36,45 @@ class RowChange(Struct, frozen=True, tag="row"):
             raise changed_since() from None
 
 
-Change = RowChange
+class FileChange(Struct, frozen=True, tag="file"):
+    path: str
+    before: bytes | None
+    after: str  # Its SHA-256.
+
+    def is_intact(self) -> bool:
+        path = Path(self.path)
+        return path.resolve() == path and path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.after
+
+    def revert(self, _: Store) -> None:
+        if self.before is None:
+            Path(self.path).unlink()
+        else:
+            _replace(Path(self.path), self.before)
+
+
+class FolderChange(Struct, frozen=True, tag="folder"):
+    path: str
+
+    def revert(self, _: Store) -> None:
+        Path(self.path).rmdir()
+
+
+Change = RowChange | FileChange | FolderChange
+
+
+def revert(store: Store, changes: list[Change]) -> None:
+    """Within a transaction. Files cannot be rolled back, so they are checked first and touched last."""
+    on_disk = [change for change in changes if not isinstance(change, RowChange)]
+    latest = {change.path: change for change in on_disk}
+    for change in latest.values():
+        if isinstance(change, FileChange):
+            is_intact = change.is_intact()
+        else:
+            is_intact = Path(change.path).is_dir() and all(str(p) in latest for p in Path(change.path).iterdir())
+        if not is_intact:
+            raise changed_since()
+    for each in reversed([*on_disk, *(change for change in changes if isinstance(change, RowChange))]):
+        each.revert(store)
 
 
 class Changes:
@@ -39,6 +83,21 @@ class Changes:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.made: list[Change] = []
+        self.save: Callable[[], None] = lambda: None  # Puts `made` safely in the journal.
+
+    def make_folder(self, path: Path) -> None:
+        for folder in [*reversed(path.parents), path]:
+            if not folder.exists():
+                folder.mkdir()
+                self.made.append(FolderChange(str(folder)))
+
+    def write_file(self, path: Path, before: bytes | None, content: bytes) -> None:
+        if before is not None and not os.access(path, os.W_OK):
+            raise ToolError(f"{path.name} is read-only.")
+        self.make_folder(path.parent)
+        self.made.append(FileChange(str(path), before, hashlib.sha256(content).hexdigest()))
+        self.save()
+        _replace(path, content)
 
     def insert(self, table: str, **row: object) -> int:
         after = _insert(self._store, table, row)
@@ -55,6 +114,21 @@ class Changes:
     def _change(self, change: RowChange) -> None:
         _write(self._store, change.table, change.id, change.after)
         self.made.append(change)
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """All or nothing, whatever befalls the disk or the process."""
+    draft = path.with_name(f".sayso-{uuid.uuid4().hex[:8]}")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _read(store: Store, table: str, id: int) -> Row | None:

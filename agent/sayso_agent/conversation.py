@@ -1,24 +1,35 @@
 """A conversation in the store."""
 
 import hashlib
+import sqlite3
 import time
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 import msgspec
 from filelock import AsyncFileLock
 
-from sayso_agent.history import Entry, Replied
+from sayso_agent.history import Asked, Entry, Replied
 from sayso_agent.store import Store
 
 IDLE_S = 30 * 60
+_MOST_ENTRIES = 1200
+_OMITTED = "\n(Older turns are left out here; `conversation_search` finds them.)"
 
 _decode = msgspec.json.Decoder(Entry).decode
 
 
 def new_id() -> str:
     return uuid.uuid4().hex[:12]
+
+
+@dataclass(frozen=True)
+class Past:
+    summary: str  # Of what came before `turns`.
+    turns: list[list[Entry]]
+    through: int
 
 
 class Conversation:
@@ -37,7 +48,8 @@ class Conversation:
         return self._store.row(query, self.id, time.time() - IDLE_S) is not None
 
     def touch(self) -> None:
-        query = "INSERT INTO conversations VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET updated = excluded.updated"
+        query = """INSERT INTO conversations (id, channel, updated) VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET updated = excluded.updated"""
         self._store.rows(query, self.id, self.channel, time.time())
 
     def append(self, turn: str, *entries: Entry) -> None:
@@ -46,15 +58,38 @@ class Conversation:
             for entry in entries:
                 body = msgspec.json.encode(entry).decode()
                 self._store.rows("INSERT INTO entries (conversation, turn, body) VALUES (?, ?, ?)", self.id, turn, body)
+                if isinstance(entry, Asked | Replied) and entry.text:
+                    speaker = "User" if isinstance(entry, Asked) else "You"
+                    self._store.rows("INSERT INTO said VALUES (?, ?, ?, ?)", entry.text, speaker, self.id, time.time())
 
-    def turns(self) -> list[list[Entry]]:
-        """Whole turns in the order they began, although a cache hit may have run in the midst of a long one."""
-        turns: dict[str, list[Entry]] = {}
-        for turn, body in self._store.rows(
-            "SELECT turn, body FROM entries WHERE conversation = ? ORDER BY id", self.id
-        ):
-            turns.setdefault(turn, []).append(_decode(body))
-        return list(turns.values())
+    def past(self) -> Past:
+        """What a model is told. If there is too much even to read, the older half is left to be searched for."""
+        row = self._store.row("SELECT summary, summed_to FROM conversations WHERE id = ?", self.id)
+        summary, summed_to = row or ("", 0)
+        rows = self._rows(summed_to, _MOST_ENTRIES)
+        if len(rows) == _MOST_ENTRIES:
+            rows = rows[_MOST_ENTRIES // 2 :]
+            summary = summary.removesuffix(_OMITTED) + _OMITTED
+            self.sum_up(summary, rows[0]["id"] - 1)
+        return Past(summary, _turns(rows), rows[-1]["id"] if rows else summed_to)
+
+    def recent_turns(self) -> list[list[Entry]]:
+        return _turns(self._rows(0, _MOST_ENTRIES // 2))
+
+    def sum_up(self, summary: str, through: int) -> None:
+        """The entries stay; the model is told the summary in their place."""
+        self._store.rows("UPDATE conversations SET summary = ?, summed_to = ? WHERE id = ?", summary, through, self.id)
+
+    def notes(self, current: Callable[[], str]) -> str:
+        """The user's notes as they were when first asked for, so that the prompt's start never changes."""
+        query = "SELECT notes FROM conversations WHERE id = ?"
+        if self._store.rows(query, self.id)[0][0] is None:
+            self._store.rows("UPDATE conversations SET notes = ? WHERE id = ?", current(), self.id)
+        return str(self._store.rows(query, self.id)[0][0])
+
+    def _rows(self, after: int, most: int) -> list[sqlite3.Row]:
+        query = "SELECT id, turn, body FROM entries WHERE conversation = ? AND id > ? ORDER BY id DESC LIMIT ?"
+        return self._store.rows(query, self.id, after, most)[::-1]
 
     def awaits_answer(self) -> bool:
         """Whether the last word was a question from the model."""
@@ -70,3 +105,11 @@ class Conversation:
         path = folder / hashlib.sha256(self.id.encode()).hexdigest()[:16]
         async with AsyncFileLock(path, run_in_executor=False):
             yield
+
+
+def _turns(rows: list[sqlite3.Row]) -> list[list[Entry]]:
+    """Whole turns in the order they began, although a cache hit may have run in the midst of a long one."""
+    turns: dict[str, list[Entry]] = {}
+    for _, turn, body in rows:
+        turns.setdefault(turn, []).append(_decode(body))
+    return [turn for turn in turns.values() if isinstance(turn[0], Asked)]

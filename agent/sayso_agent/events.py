@@ -36,6 +36,11 @@ class Approval(Struct, frozen=True, tag="approval"):
     arguments: dict[str, Any]
     question: str
     detail: str  # The exact command, diff or arguments.
+    always: list[str] = []  # What the user may allow for good.
+
+
+class Answered(Struct, frozen=True, tag="answered"):
+    id: str
 
 
 class ToolResult(Struct, frozen=True, tag="tool_result"):
@@ -44,9 +49,25 @@ class ToolResult(Struct, frozen=True, tag="tool_result"):
     ok: bool
     text: str
     undoable: bool = False
+    summary: str = ""  # To show in place of a text that is meant for the model.
 
 
 class Retrying(Struct, frozen=True, tag="retrying"):
+    message: str
+
+
+class Compacting(Struct, frozen=True, tag="compacting"):
+    """The conversation so far is being summed up, to make room."""
+
+
+class Rang(Struct, frozen=True, tag="alarm"):
+    id: int
+    kind: Literal["timer", "alarm", "reminder"]
+    text: str
+
+
+class ServerFault(Struct, frozen=True, tag="mcp_error"):
+    server: str
     message: str
 
 
@@ -58,5 +79,5 @@ class Result(Struct, frozen=True, tag="result"):
     model: str = ""
 
 
-AgentEvent = Text | ToolCall | Approval | ToolResult | Retrying | Result
+AgentEvent = Text | ToolCall | Approval | Answered | ToolResult | Retrying | Compacting | Rang | ServerFault | Result
 Emit = Callable[[AgentEvent], None]

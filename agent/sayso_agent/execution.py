@@ -1,20 +1,21 @@
 """The one way in which a tool runs, whoever called it: validated, approved, journalled, reported."""
 
+import asyncio
+import inspect
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
+from sayso_agent import trust
 from sayso_agent.changes import Changes
 from sayso_agent.conversation import Conversation
 from sayso_agent.errors import AgentError, ToolError
-from sayso_agent.events import Approval, Emit, ToolCall, ToolResult
+from sayso_agent.events import Answered, Approval, Emit, ToolCall, ToolResult
 from sayso_agent.history import Call, Returned
-from sayso_agent.journal import Journal
-from sayso_agent.store import Store
-from sayso_agent.tools.tool import COMPLETES, Context, Outcome, Tool
-
-Approver = Callable[[Approval], Awaitable[bool]]
+from sayso_agent.journal import Journal, State
+from sayso_agent.tools.tool import COMPLETES, Arguments, Commit, Context, Outcome, Scene, Tool
+from sayso_agent.trust import Approver, Question
 
 _log = logging.getLogger(__name__)
 
@@ -27,60 +28,90 @@ class Turn:
     approve: Approver | None = None  # With nobody to ask, the answer is no.
 
 
-class Executor:
-    def __init__(self, store: Store, tools: Mapping[str, Tool]) -> None:
-        self._store, self.tools = store, tools
+def returned(call: Call, outcome: Outcome) -> Returned:
+    return Returned(call.id, outcome.ok, outcome.text, outcome.summary, list(outcome.images))
 
-    async def execute(self, call: Call, turn: Turn) -> Outcome:
+
+class Executor:
+    """For one turn."""
+
+    def __init__(self, scene: Scene, tools: Mapping[str, Tool], request: str, turn: Turn) -> None:
+        self._scene, self.tools, self._request, self.turn = scene, tools, request, turn
+        self._store = scene.store
+        self._journal = Journal(scene.store, turn.conversation.id)
+        self._one_question = asyncio.Lock()
+
+    async def execute(self, call: Call) -> Outcome:
         given = {name: value for name, value in call.arguments.items() if name != COMPLETES}
-        turn.emit(ToolCall(call.id, call.name, given))
-        context = Context(self._store, Changes(self._store), Journal(self._store, turn.conversation.id))
+        self.turn.emit(ToolCall(call.id, call.name, given))
+        changes = Changes(self._store)
+        context = Context(
+            self._store, self._scene.surroundings, self._request, self.turn.conversation, changes, self._journal
+        )
         try:
             if (tool := self.tools.get(call.name)) is None:
                 raise ToolError(f"There is no tool named {call.name}.")
             arguments = tool.validate(given)
-            if question := tool.question(context, arguments):
-                approval = Approval(call.id, call.name, given, question.text, question.detail)
-                turn.emit(approval)
-                if turn.approve is None or not await turn.approve(approval):
-                    raise ToolError("That was not allowed, so it was not done.")
-            run = self._run_inside if tool.is_local else self._run_outside
-            outcome = await run(tool, call, arguments, context, turn)
+            question = tool.question(context, **arguments) if tool.question else None
+            await self._approve(call, given, await question if inspect.isawaitable(question) else question)
+            if tool.is_local:
+                outcome = self._commit(tool, call, context, partial(tool.run, context, **arguments))
+            else:
+                outcome = await self._run_outside(tool, call, arguments, context)
         except AgentError:
             raise
         except Exception as error:  # A faulty tool fails its call, not the conversation.
-            if not isinstance(error, ToolError):
+            if not isinstance(error, ToolError | OSError):
                 _log.exception("%s failed", call.name)
             outcome = Outcome(str(error) or type(error).__name__, ok=False, final=False)
-            turn.conversation.append(turn.id, Returned(call.id, False, outcome.text))
-        turn.emit(ToolResult(call.id, call.name, outcome.ok, outcome.text, outcome.ok and bool(context.changes.made)))
+            self.turn.conversation.append(self.turn.id, returned(call, outcome))
+        undoable = outcome.ok and bool(changes.made)
+        self.turn.emit(ToolResult(call.id, call.name, outcome.ok, outcome.text, undoable, outcome.summary))
         return outcome
 
-    async def _run_inside(
-        self, tool: Tool, call: Call, arguments: dict[str, Any], context: Context, turn: Turn
-    ) -> Outcome:
+    async def _approve(self, call: Call, given: Arguments, question: Question | None) -> None:
+        async with self._one_question:
+            if question is None or trust.is_allowed(self._store, question):
+                return
+            text, detail, *always = map(
+                trust.visible, [question.text, question.detail, *(r.label for r in question.rules)]
+            )
+            approval = Approval(call.id, call.name, given, text, detail, always)
+            self.turn.emit(approval)
+            verdict = await self.turn.approve(approval) if self.turn.approve else trust.Verdict(False)
+            self.turn.emit(Answered(call.id))
+            if not verdict.allowed:
+                raise ToolError("That was not allowed, so it was not done.")
+            if verdict.always is not None:
+                trust.keep_rule(self._store, question.rules[verdict.always])
+
+    def _commit(self, tool: Tool, call: Call, context: Context, work: Commit, row: int | None = None) -> Outcome:
         """The change, its journal row and its result commit together."""
         with self._store.transaction(durable=not tool.reads_only):
-            outcome: Outcome = tool.run(context, **arguments)
-            if context.changes.made:
-                context.journal.finish(context.journal.begin(turn.id, call), "done", outcome.text, context.changes.made)
-            turn.conversation.append(turn.id, Returned(call.id, outcome.ok, outcome.text))
+            outcome = work()
+            if row is None and context.changes.made:
+                row = self._journal.begin(self.turn.id, call)
+            if row is not None:
+                state: State = "done" if outcome.ok else "failed"
+                self._journal.record(row, state, outcome.summary or outcome.text, context.changes.made)
+            self.turn.conversation.append(self.turn.id, returned(call, outcome))
         return outcome
 
-    async def _run_outside(
-        self, tool: Tool, call: Call, arguments: dict[str, Any], context: Context, turn: Turn
-    ) -> Outcome:
+    async def _run_outside(self, tool: Tool, call: Call, arguments: Arguments, context: Context) -> Outcome:
         """The journal row comes first, so that after a crash the action is known of, and never repeated."""
         row = None
         if not tool.reads_only:
             with self._store.transaction(durable=True):
-                row = context.journal.begin(turn.id, call)
+                row = self._journal.begin(self.turn.id, call)
+            context.changes.save = partial(self._save, row, call, context.changes)
         try:
-            outcome: Outcome = await tool.run(context, **arguments)
-        except ToolError as error:
-            outcome = Outcome(str(error), ok=False, final=False)
-        with self._store.transaction():
-            if row is not None:
-                context.journal.finish(row, "done" if outcome.ok else "failed", outcome.text, context.changes.made)
-            turn.conversation.append(turn.id, Returned(call.id, outcome.ok, outcome.text))
-        return outcome
+            done: Outcome | Commit = await tool.run(context, **arguments)
+        except (ToolError, OSError):
+            if row is not None:  # It did nothing, so it must not stand in the way of undoing what came before.
+                self._journal.drop(row)
+            raise
+        return self._commit(tool, call, context, done if callable(done) else lambda: done, row)
+
+    def _save(self, row: int, call: Call, changes: Changes) -> None:
+        with self._store.transaction(durable=True):
+            self._journal.record(row, "unknown", call.name, changes.made)

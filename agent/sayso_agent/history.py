@@ -4,6 +4,14 @@ from typing import Any
 
 from msgspec import Struct
 
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+LARGEST_IMAGE = 3_700_000  # In base64 it must stay under 5 MB.
+
+
+class Image(Struct, frozen=True):
+    media_type: str
+    data: str  # In base64.
+
 
 class Asked(Struct, frozen=True, tag="asked"):
     text: str
@@ -12,6 +20,7 @@ class Asked(Struct, frozen=True, tag="asked"):
 
 class Prose(Struct, frozen=True, tag="prose"):
     text: str
+    citations: list[dict[str, Any]] = []  # In the provider's form.
 
 
 class Call(Struct, frozen=True, tag="call"):
@@ -28,6 +37,7 @@ class Opaque(Struct, frozen=True, tag="opaque"):
 
 class Replied(Struct, frozen=True, tag="replied"):
     parts: list[Prose | Call | Opaque]
+    found: list[str] = []  # The addresses that the provider's own web search returned.
 
     @property
     def text(self) -> str:
@@ -42,6 +52,8 @@ class Returned(Struct, frozen=True, tag="returned"):
     call: str
     ok: bool
     text: str
+    summary: str = ""
+    images: list[Image] = []
 
 
 class Closed(Struct, frozen=True, tag="closed"):

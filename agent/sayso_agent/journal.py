@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from sayso_agent.changes import Change
+from sayso_agent.changes import Change, revert
 from sayso_agent.errors import ToolError
 from sayso_agent.history import Call
 from sayso_agent.store import Store
@@ -24,7 +24,7 @@ class Journal:
             VALUES (?, ?, ?, ?, ?, 'unknown', ?) RETURNING id"""
         return int(self._store.rows(query, call.id, turn, self._conversation, time.time(), call.name, call.name)[0][0])
 
-    def finish(self, id: int, state: State, summary: str, changes: Sequence[Change]) -> None:
+    def record(self, id: int, state: State, summary: str, changes: Sequence[Change]) -> None:
         recorded = msgspec.json.encode(changes).decode() if changes else None
         self._store.rows(
             "UPDATE journal SET state = ?, summary = ?, changes = ? WHERE id = ?",
@@ -34,18 +34,23 @@ class Journal:
             id,
         )
 
+    def drop(self, id: int) -> None:
+        self._store.rows("DELETE FROM journal WHERE id = ?", id)
+
     def undo(self, call: str = "") -> list[str]:
         """Undoes one call, or else all that the latest turn did, or nothing. Gives what each had reported."""
-        live = "conversation = ? AND state IN ('done', 'unknown')"
+        live = "conversation = ? AND state != 'undone'"
         latest = f"turn = (SELECT turn FROM journal WHERE {live} ORDER BY id DESC LIMIT 1)"
         query = f"SELECT * FROM journal WHERE {live} AND {'call = ?' if call else latest} ORDER BY id DESC"
         actions = self._store.rows(query, self._conversation, call or self._conversation)
         if not actions:
             raise ToolError("There is nothing to undo.")
         if lasting := [action for action in actions if action["changes"] is None]:
-            raise ToolError(f"That cannot be undone: {lasting[0]['summary']}")
+            raise ToolError(f"That cannot be undone: {lasting[0]['summary'].splitlines()[0]}")
+        actions.reverse()
+        revert(
+            self._store, [c for action in actions for c in msgspec.json.decode(action["changes"], type=list[Change])]
+        )
         for action in actions:
-            for change in reversed(msgspec.json.decode(action["changes"], type=list[Change])):
-                change.revert(self._store)
             self._store.rows("UPDATE journal SET state = 'undone' WHERE id = ?", action["id"])
-        return [action["summary"] for action in reversed(actions)]
+        return [action["summary"] for action in actions]

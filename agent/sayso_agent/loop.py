@@ -1,11 +1,13 @@
 """The model's part of a turn: it replies, its calls run, and so on until the request is answered."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Text, Usage
-from sayso_agent.execution import Executor, Turn
-from sayso_agent.history import Call, Closed, Entry, Returned
+from sayso_agent.execution import Executor, returned
+from sayso_agent.history import Call, Closed
 from sayso_agent.models.model import Model, Request
 from sayso_agent.tools.tool import COMPLETES, Outcome
 
@@ -16,19 +18,9 @@ class Answer:
     usage: Usage
 
 
-async def converse(
-    model: Model,
-    system: str,
-    earlier: list[list[Entry]],
-    entries: list[Entry],
-    executor: Executor,
-    turn: Turn,
-    steps: int,
-) -> Answer:
-    """`entries` are this turn's so far, and are already saved."""
-    tools = [executor.tools[name] for name in sorted(executor.tools)]
-    usage = Usage()
-    gap = ""
+async def converse(model: Model, request: Request, executor: Executor, steps: int) -> Answer:
+    """The request's own entries are already saved."""
+    turn, entries, usage, gap = executor.turn, list(request.current), Usage(), ""
 
     def show(delta: str) -> None:
         nonlocal gap
@@ -36,7 +28,7 @@ async def converse(
         gap = ""
 
     for _ in range(steps):
-        reply = await model.reply(Request(system, tools, earlier, entries), show, turn.emit)
+        reply = await model.reply(replace(request, current=entries), show, turn.emit)
         usage += reply.usage
         entries.append(reply.entry)
         turn.conversation.append(turn.id, reply.entry)
@@ -45,8 +37,8 @@ async def converse(
             return Answer(reply.entry.text, usage)
         gap = "\n\n" if reply.entry.text else gap
 
-        outcomes = [await executor.execute(call, turn) for call in calls]
-        entries += [Returned(call.id, o.ok, o.text) for call, o in zip(calls, outcomes, strict=True)]
+        outcomes = await _execute_all(calls, executor)
+        entries += map(returned, calls, outcomes)
         if calls and all(map(_completes, calls, outcomes)):
             text = "\n".join(outcome.text for outcome in outcomes)
             turn.conversation.append(turn.id, Closed(text))
@@ -56,6 +48,19 @@ async def converse(
         f"The request was not finished after {steps} steps.",
         "Say “continue”, or raise SAYSO_MAX_STEPS.",
     )
+
+
+async def _execute_all(calls: list[Call], executor: Executor) -> list[Outcome]:
+    """In order, except that reads next to each other run at once."""
+    outcomes: list[Outcome] = []
+    for only_read, group in groupby(
+        calls, lambda call: call.name in executor.tools and executor.tools[call.name].reads_only
+    ):
+        if only_read:
+            outcomes += await asyncio.gather(*map(executor.execute, group))
+        else:
+            outcomes += [await executor.execute(call) for call in group]
+    return outcomes
 
 
 def _completes(call: Call, outcome: Outcome) -> bool:

@@ -2,7 +2,14 @@
 
 MIGRATIONS = [
     """
-    CREATE TABLE conversations (id TEXT PRIMARY KEY, channel TEXT NOT NULL, updated REAL NOT NULL);
+    CREATE TABLE conversations (
+        id TEXT PRIMARY KEY,
+        channel TEXT NOT NULL,
+        updated REAL NOT NULL,
+        notes TEXT,
+        summary TEXT NOT NULL DEFAULT '',
+        summed_to INTEGER NOT NULL DEFAULT 0
+    );
     CREATE INDEX conversations_by_channel ON conversations (channel, updated);
     CREATE TABLE entries (
         id INTEGER PRIMARY KEY,
@@ -11,6 +18,9 @@ MIGRATIONS = [
         body TEXT NOT NULL
     );
     CREATE INDEX entries_by_conversation ON entries (conversation);
+    CREATE VIRTUAL TABLE said USING fts5 (
+        text, speaker UNINDEXED, conversation UNINDEXED, time UNINDEXED, tokenize = 'porter unicode61'
+    );
     CREATE TABLE journal (
         id INTEGER PRIMARY KEY,
         call TEXT NOT NULL,
@@ -33,6 +43,26 @@ MIGRATIONS = [
         key TEXT NOT NULL,
         ticked INTEGER NOT NULL DEFAULT 0,
         UNIQUE (list, key)
+    );
+    CREATE TABLE notes (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, time REAL NOT NULL);
+    CREATE TABLE alarms (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL,
+        label TEXT NOT NULL,
+        due REAL,
+        length REAL,
+        remaining REAL,
+        rule TEXT,
+        start TEXT
+    );
+    CREATE INDEX alarms_by_due ON alarms (due);
+    CREATE TABLE rung (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, label TEXT NOT NULL, length REAL, time REAL NOT NULL
+    );
+    CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, ics TEXT NOT NULL, first REAL, last REAL);
+    CREATE INDEX events_by_time ON events (first, last);
+    CREATE TABLE rules (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, label TEXT NOT NULL, time REAL NOT NULL
     )
     """
 ]

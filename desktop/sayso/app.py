@@ -9,17 +9,23 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
+from sayso.assembly import Options
 from sayso.control import ControlServer
 from sayso.errors import EXPLAINED
 from sayso.events import Event, Failed, Final, Ready, Stamped
+from sayso.explaining import explain
 from sayso.hearing import Hearing
 from sayso.hotkeys.gesture import Gesture, Move
 from sayso.hotkeys.keyboard import Keyboard, open_keyboard
 from sayso.keys import store_key
-from sayso.pipeline import Options, Pipeline, explain
+from sayso.pipeline import Pipeline
 from sayso.replay import replay
 from sayso.settings import Sources
 from sayso.settings_files import save_setting
+from sayso.slash import VOICE
+from sayso.tools.clipboard import Clipboard
+from sayso_agent.history import Call
+from sayso_agent.trust import Verdict
 from sayso_speech import capture, devices
 from sayso_speech.events import Heard, Notice
 from sayso_speech.listener import Listener
@@ -37,8 +43,8 @@ class Choices:
     pinned: str
 
 
-class Screen(Protocol):
-    """Called on the loop's thread."""
+class Screen(Clipboard, Protocol):
+    """Never called on Qt's thread."""
 
     def show_event(self, stamped: Stamped) -> None: ...
     def show_choices(self, choices: Choices) -> None: ...
@@ -51,7 +57,8 @@ class App:
         self._sources, self._screen = sources, screen
         self._loop = asyncio.get_running_loop()
         self._control: ControlServer | None = None
-        self._pipeline = Pipeline(sources, options, "tray", self._publish)
+        self._pipeline = Pipeline(sources, options, "tray", self._publish, screen)
+        self._pipeline.on_new_conversation = lambda: screen.show_conversation([])
         self._hearing = Hearing(sources, self._announce)
         self._gesture = Gesture()
         self._keyboard: Keyboard | None = None
@@ -108,13 +115,22 @@ class App:
         self._quitting.set()
 
     def ask(self, text: str) -> None:
-        if text.strip().lower() in ("/new", "/reset"):
-            self.new_conversation()
+        if text.strip().lower() in VOICE:
+            self.toggle()
         else:
             self._pipeline.ask(text)
 
     def undo(self, call: str) -> None:
-        self._pipeline.undo(call)
+        self._pipeline.press("Undo", Call("", "undo", {"call": call}))
+
+    def snooze(self, id: int) -> None:
+        self._pipeline.press("Snooze", Call("", "reminder_snooze", {"id": id}))
+
+    def hush(self) -> None:
+        self._pipeline.hush()
+
+    def answer(self, id: str, verdict: Verdict) -> None:
+        self._pipeline.questions.answer(id, verdict)
 
     def retry(self) -> None:
         """Transcribes again the sound that no provider could."""
@@ -124,7 +140,6 @@ class App:
 
     def new_conversation(self) -> None:
         self._pipeline.new_conversation()
-        self._screen.show_conversation([])
 
     def choose_microphone(self, name: str) -> None:
         self._choose("audio_device", name)
@@ -146,6 +161,7 @@ class App:
 
     async def _prepare(self) -> None:
         await self._show_choices()
+        self._pipeline.stay()
         await self._pipeline.agent.model.prepare()
         await self._hearing.prepare()
         self._announce(Ready())

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from sayso_agent.errors import AgentError
-from sayso_agent.events import AgentEvent, Result
+from sayso_agent.events import AgentEvent, Answered, Result
 from sayso_speech.errors import SpeechError
 from sayso_speech.events import Heard, Level, SpeechEvent
 
@@ -41,8 +41,12 @@ class Cancelled(Struct, frozen=True, tag="cancelled"):
     pass
 
 
+class Hushed(Struct, frozen=True, tag="hushed"):
+    """The user has told what was ringing to stop."""
+
+
 Final = Result | Failed | Cancelled
-Event = SpeechEvent | AgentEvent | Ready | Started | Failed | Cancelled
+Event = SpeechEvent | AgentEvent | Ready | Started | Hushed | Failed | Cancelled
 
 
 class Stamped(Struct, frozen=True):
@@ -53,7 +57,7 @@ class Stamped(Struct, frozen=True):
 
     def to_json(self) -> bytes | None:
         """None for the events that only drive a display."""
-        if isinstance(self.event, Started | Level | Heard):
+        if isinstance(self.event, Started | Level | Heard | Answered | Hushed):
             return None
         within = {"turn": self.turn, "conversation": self.conversation} if self.turn else {}
         return msgspec.json.encode(msgspec.to_builtins(self.event) | {"time": self.time} | within)

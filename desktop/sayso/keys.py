@@ -3,7 +3,7 @@
 import re
 
 from sayso.errors import SaysoError
-from sayso.settings import Sources
+from sayso.settings import PASSWORDS, Sources
 from sayso.settings_files import save_env, save_setting
 
 _SERVICE = "sayso"
@@ -12,7 +12,7 @@ _SERVICE = "sayso"
 def find_key(sources: Sources, name: str) -> str:
     """Empty if there is none."""
     if found := sources.find(name):
-        return _checked(found[0], f"{name} in {found[1]}")
+        return _checked(name, found[0], f"{name} in {found[1]}")
     # Opening a keyring is slow and may prompt for a password, so it is opened only for a key that was put there.
     if name not in sources.settings().keys_in_keyring:
         return ""
@@ -29,7 +29,9 @@ def store_key(sources: Sources, name: str, key: str) -> str:
     """Says where it went."""
     import keyring.errors
 
-    key = _checked(key.strip().removeprefix(f"{name}=").strip("'\""), "That")
+    key = _checked(
+        name, key.strip("\r\n") if name in PASSWORDS else key.strip().removeprefix(f"{name}=").strip("'\""), "That"
+    )
     try:
         keyring.set_password(_SERVICE, name, key)
     except keyring.errors.KeyringError:
@@ -42,9 +44,9 @@ def store_key(sources: Sources, name: str, key: str) -> str:
     return report
 
 
-def _checked(key: str, what: str) -> str:
+def _checked(name: str, key: str, what: str) -> str:
     """An HTTP library would quote a malformed key in its error."""
-    if not re.fullmatch(r"[!#-&(-\[\]-~]+", key):
+    if not re.fullmatch(".+" if name in PASSWORDS else r"[!#-&(-\[\]-~]+", key):
         message = f"{what} is not a key: it is empty, or has spaces, quotes or unusual characters."
         raise SaysoError("bad_key", message, "Copy the key again, with nothing around it.")
     return key

@@ -2,61 +2,66 @@
 
 import asyncio
 import logging
+import math
 import re
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import TYPE_CHECKING
 
-from sayso import paths
-from sayso.errors import EXPLAINED, SaysoError
-from sayso.events import Cancelled, Event, Failed, Final, Publish, Stamped, Started
-from sayso.keys import find_key
-from sayso.log import log_path
+from sayso.assembly import Options, assemble, make_model
+from sayso.errors import SaysoError
+from sayso.events import Cancelled, Event, Final, Hushed, Publish, Stamped, Started
+from sayso.explaining import explain
+from sayso.platform.clipboard import SystemClipboard
+from sayso.questions import Questions
 from sayso.settings import Sources
-from sayso_agent.agent import Agent, AgentConfig
+from sayso.slash import find_command
+from sayso.tools.clipboard import Clipboard
+from sayso_agent.alarms import Ringer, keep_watch
 from sayso_agent.conversation import Conversation, new_id
-from sayso_agent.events import Result, Text
-from sayso_agent.execution import Approver, Turn
+from sayso_agent.events import Approval, Rang, Result, Text, Usage
+from sayso_agent.execution import Turn
 from sayso_agent.history import Call
-from sayso_agent.models import claude
-from sayso_agent.prompt import SYSTEM_PROMPT
-from sayso_agent.store import Store
-from sayso_agent.tools.catalogue import BUILT_IN, select
+from sayso_agent.trust import Approver, Verdict
 from sayso_speech.events import Level, Report, Transcript
+
+if TYPE_CHECKING:
+    from sayso_speech.bell import Bell
 
 Hear = Callable[[Report], Awaitable[Transcript]]
 
+_RINGS_S = 60
+
 _STOP = re.compile(r"\W*(please )?(stop|cancel|never ?mind|forget it)( it| that)?(,? please)?\W*", re.IGNORECASE)
-_MEANWHILE = "Meanwhile, lists work with no key: try “add oat milk to my shopping list”."
+_HUSH = re.compile(r"\W*(please )?(stop|cancel|dismiss)( it| that| the (alarm|timer))?(,? please)?\W*", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Options:
-    tools: Sequence[str] | None = None
-    use_cache: bool = True
-    conversation: str = ""
-    new: bool = False
-    timeout_s: float | None = None
-
-
 class Pipeline:
     def __init__(
-        self, sources: Sources, options: Options, channel: str, publish: Publish, approve: Approver | None = None
+        self,
+        sources: Sources,
+        options: Options,
+        channel: Ringer,
+        publish: Publish,
+        clipboard: Clipboard | None = None,
+        ask_user: Approver | None = None,
     ) -> None:
-        settings = sources.settings()
-        self._options, self._channel, self._publish, self._approve = options, channel, publish, approve
-        tools = BUILT_IN if options.tools is None else select(BUILT_IN, options.tools)
-        self._store = Store(paths.data_folder() / "sayso.db")
-        key = partial(find_key, sources, "ANTHROPIC_API_KEY")
-        model = claude.ClaudeConfig(key, settings.model, settings.anthropic_base_url or claude.ADDRESS)
-        config = AgentConfig(options.use_cache, settings.system_prompt or SYSTEM_PROMPT, settings.max_steps)
-        self.agent = Agent(self._store, tools, claude.Claude(model, self._store), config)
+        """With no `ask_user`, a question waits in `questions` for its answer."""
+        self._sources, self._options, self._channel, self._publish = sources, options, channel, publish
+        self.questions = Questions()
+        self._ask_user = ask_user or self.questions.ask
+        clipboard = clipboard or SystemClipboard(sources.child_environment())
+        self.agent = assemble(sources, options, channel, clipboard, lambda event: publish(Stamped(event)))
+        self.usage = Usage()
+        self.on_new_conversation: Callable[[], None] = lambda: None
+        self._store = self.agent.scene.store
         self._running: set[asyncio.Task[Result]] = set()
-        self._connecting: asyncio.Task[None] | None = None
+        self._chores: set[asyncio.Task[None]] = set()
+        self._models = [self.agent.model]
+        self._rang_at = -math.inf
+        self._bell: Bell | None = None
         self._conversation = Conversation(self._store, channel, options.conversation)
         if not (options.conversation or options.new):
             self._conversation = Conversation.latest(self._store, channel)
@@ -70,61 +75,118 @@ class Pipeline:
     def new_conversation(self) -> None:
         self._conversation = Conversation(self._store, self._channel)
         self._conversation.touch()
+        self.on_new_conversation()
+
+    def switch_model(self, name: str) -> None:
+        self.agent.model = make_model(self._sources, self._store, name)
+        self._models.append(self.agent.model)  # A turn may still be using the last one.
+
+    def stay(self) -> None:
+        """For a program that keeps running: rings what falls due, and gets the model and the MCP servers ready."""
+
+        def ring(rang: Rang) -> None:
+            self._rang_at = time.monotonic()
+            self._publish(Stamped(rang))
+            from sayso_speech.bell import ROUND_S, Bell
+
+            self._bell = self._bell or Bell()
+            self._bell.ring(ROUND_S if rang.kind == "reminder" else _RINGS_S)
+
+        self._chore(keep_watch(self._store, self._channel, self.agent.scene.surroundings.now, ring))
+        self._chore(self.agent.model.prepare())
+        self.agent.toolbox.start()
+
+    def hush(self) -> None:
+        if self._bell:
+            self._bell.hush()
 
     def is_complete(self, text: str) -> bool:
-        return bool(_STOP.fullmatch(text)) or self.agent.knows(text, self._conversation)
+        return (
+            self.questions.is_answer(text) or bool(_STOP.fullmatch(text)) or self.agent.knows(text, self._conversation)
+        )
 
     def ask(self, text: str) -> asyncio.Future[Final]:
-        return self._start(Started(text), lambda turn, _: self._answer(text, turn))
+        async def work(turn: Turn, _: Report, begun: float) -> Result:
+            if not (found := find_command(text)):
+                return await self._answer(text, turn, begun)
+            command, words = found
+            if reply := await command(self, turn, words):
+                turn.emit(Text(reply))
+            return Result(reply, "cache", 0)
+
+        return self._start(Started(text), work)
 
     def hear(self, hear: Hear, *, listening: bool) -> asyncio.Future[Final]:
-        async def work(turn: Turn, report: Report) -> Result:
+        async def work(turn: Turn, report: Report, begun: float) -> Result:
             transcript = await hear(report)
             report(transcript)
-            return await self._answer(transcript.text, turn)
+            return await self._answer(transcript.text, turn, begun)
 
         if listening:
-            self._connecting = asyncio.create_task(self.agent.model.connect())
+            self._chore(self.agent.model.connect())
         return self._start(Started("", listening), work)
 
-    def undo(self, call: str) -> asyncio.Future[Final]:
-        undoing = Call("", "undo", {"call": call})
-        return self._start(Started("Undo"), lambda turn, _: self.agent.perform("Undo", undoing, turn))
+    def press(self, label: str, call: Call) -> asyncio.Future[Final]:
+        """A button that stands for a call, such as Undo."""
+        return self._start(Started(label), lambda turn, *_: self.agent.perform(label, call, turn))
 
     def cancel(self) -> bool:
         """Ends every turn but the one that asks. Says whether there was any."""
         return any([task.cancel() for task in self._running if task is not asyncio.current_task()])  # noqa: C419
 
     async def close(self) -> None:
-        self.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
-        if self._connecting:
-            self._connecting.cancel()
-        await self.agent.model.close()
+        self.hush()
+        tasks = [*self._running, *self._chores]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(self.agent.toolbox.close(), *(model.close() for model in self._models))
         self._store.close()
 
-    async def _answer(self, text: str, turn: Turn) -> Result:
+    async def _answer(self, text: str, turn: Turn, begun: float) -> Result:
+        if self.questions.is_answer(text):
+            return Result(self.questions.answer_in_words(text, begun), "cache", 0)
+        # Said to an alarm, it is not meant for a long job, nor for another timer that is still running.
+        if time.monotonic() - self._rang_at < _RINGS_S and _HUSH.fullmatch(text):
+            self._rang_at = -math.inf
+            self._publish(Stamped(Hushed()))
+            return Result("Stopped.", "cache", 0)
         if _STOP.fullmatch(text):
             if self.cancel():
                 return Result("Stopped.", "cache", 0)
             if not turn.conversation.awaits_answer():
                 return Result("There is nothing to stop.", "cache", 0)
-        return await self.agent.ask(text, turn)
+        result = await self.agent.ask(text, turn)
+        self.usage += result.usage
+        return result
 
-    def _start(self, started: Started, work: Callable[[Turn, Report], Awaitable[Result]]) -> asyncio.Future[Final]:
+    async def _approve(self, approval: Approval) -> Verdict:
+        return (
+            await self._ask_user(approval)
+            if self._options.approve == "ask"
+            else Verdict(self._options.approve == "yes")
+        )
+
+    def _chore(self, work: Coroutine[None, None, None]) -> None:
+        self._chores.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._chores.discard)
+
+    def _start(
+        self, started: Started, work: Callable[[Turn, Report, float], Awaitable[Result]]
+    ) -> asyncio.Future[Final]:
         """Cancelling the future cancels the turn, which still publishes its final event."""
-        conversation, id, began = self.conversation, new_id(), time.perf_counter()
+        conversation, id, begun = self.conversation, new_id(), time.perf_counter()
         outcome: asyncio.Future[Final] = asyncio.get_running_loop().create_future()
 
         def emit(event: Event) -> None:
             if not isinstance(event, Level | Text):
-                _log.debug("%s %7.1f ms %s", id, (time.perf_counter() - began) * 1000, type(event).__name__)
+                _log.debug("%s %7.1f ms %s", id, (time.perf_counter() - begun) * 1000, type(event).__name__)
             self._publish(Stamped(event, id, conversation.id))
 
         async def run() -> Result:
             try:
                 async with asyncio.timeout(self._options.timeout_s):
-                    return await work(Turn(id, conversation, emit, self._approve), emit)
+                    return await work(Turn(id, conversation, emit, self._approve), emit, begun)
             except TimeoutError:
                 message = f"The request was not finished after {self._options.timeout_s:g} s."
                 raise SaysoError("timeout", message, "Try again, or raise --timeout.", retryable=True) from None
@@ -136,6 +198,7 @@ class Pipeline:
             if not outcome.done():
                 outcome.set_result(final)
 
+        self.hush()  # The user is plainly there, and the microphone should not hear it.
         emit(started)
         task = asyncio.create_task(run())
         task.add_done_callback(finish)
@@ -149,14 +212,3 @@ def _final(task: asyncio.Task[Result]) -> Final:
         return Cancelled()
     error = task.exception()
     return task.result() if error is None else explain(error)
-
-
-def explain(error: BaseException) -> Failed:
-    if not isinstance(error, EXPLAINED):
-        _log.error("Unexpected fault", exc_info=error)
-        return Failed("internal", f"Sayso hit a fault ({type(error).__name__}).", f"The details are in {log_path()}.")
-    if error.code == "no_model_key":
-        here = Path(".env").is_file() and Path.cwd() != paths.config_folder()
-        unread = " This folder's .env is read only if you add `--env-file .env`." if here else ""
-        error = SaysoError(error.code, error.message, f"{error.remedy}{unread} {_MEANWHILE}")
-    return Failed.of(error)

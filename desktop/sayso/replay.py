@@ -11,7 +11,7 @@ _TURNS = 30
 
 
 def replay(conversation: Conversation) -> list[Stamped]:
-    turns = enumerate(conversation.turns()[-_TURNS:])
+    turns = enumerate(conversation.recent_turns()[-_TURNS:])
     return [Stamped(event, f"past {number}", conversation.id) for number, turn in turns for event in _events(turn)]
 
 
@@ -23,5 +23,5 @@ def _events(turn: list[Entry]) -> Iterator[Event]:
             case Replied() if entry.text:
                 yield Text(entry.text)
             case Returned():
-                yield ToolResult(entry.call, "", entry.ok, entry.text)
+                yield ToolResult(entry.call, "", entry.ok, entry.text, summary=entry.summary)
     yield Result("", "cache", 0)

@@ -15,9 +15,13 @@ from sayso.errors import SaysoError
 from sayso.settings_files import read_env, read_toml, settings_path
 
 KEYS = ("ANTHROPIC_API_KEY", "AZURE_SPEECH_KEY", "SPEECH_SDK_KEY", "AZURE_OPENAI_API_KEY", "OPENAI_API_KEY")
+PASSWORDS = ("CALDAV_PASSWORD", *(f"CALDAV_PASSWORD_{number}" for number in range(2, 10)))
 
 Address = Annotated[
-    str, Meta(pattern=r"^(https?|wss?)://[\w.\[\]:@%-]+(/\S*)?$", description="an address such as https://example.com")
+    str,
+    Meta(
+        pattern=r"^(https?|wss?|webcal)://[\w.\[\]:@%+-]+(/\S*)?$", description="an address such as https://example.com"
+    ),
 ]
 Language = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}([-_]\w+)?$")]
 SpeechProvider = Literal["auto", "azure-speech", "azure-openai", "openai", "whisper-service", "local"]
@@ -30,6 +34,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     max_steps: Annotated[int, Meta(ge=1, description="a whole number from 1")] = 25
     system_prompt: str = ""
     anthropic_base_url: Address = ""
+    workspace: str = ""
+    calendar_urls: tuple[Address, ...] = ()
+    caldav_accounts: tuple[Address, ...] = ()
+    music_folder: str = ""
+    music_service: Literal["youtube-music", "spotify", "apple-music", "deezer", "tidal"] = "youtube-music"
 
     speech_provider: SpeechProvider = "auto"
     languages: Annotated[tuple[Language, ...], Meta(description="language codes, such as en,fr")] = ()
@@ -66,7 +75,7 @@ class Sources:
     def __init__(
         self, options: Mapping[str, object], env_file: Path | None, environment: Mapping[str, str] = os.environ
     ) -> None:
-        self.options, self._env_file, self._environment = dict(options), env_file, dict(environment)
+        self.options, self.env_file, self._environment = dict(options), env_file, dict(environment)
         if env_file and not env_file.is_file():
             raise SaysoError("bad_settings", f"There is no file {env_file}.", "Check the path given to --env-file.")
 
@@ -96,13 +105,13 @@ class Sources:
 
     def _layers(self) -> list[tuple[str, dict[str, str]]]:
         """The weakest first. A blank value counts as none, so that it cannot hide a real one."""
-        files = [paths.config_folder() / ".env", *filter(None, [self._env_file])]
+        files = [paths.config_folder() / ".env", *filter(None, [self.env_file])]
         layers = [*((str(path), read_env(path)) for path in files), ("the environment", self._environment)]
         return [(origin, {k: v.strip() for k, v in values.items() if v.strip()}) for origin, values in layers]
 
 
 def _check_name(name: str, known: Mapping[str, object]) -> None:
-    if name.upper() in KEYS:
+    if name.upper() in KEYS + PASSWORDS:
         remedy = f"Remove it, and run `sayso key set {name.upper()}`."
         raise SaysoError("bad_settings", f"{settings_path()} holds a key, {name}, which does not belong there.", remedy)
     if name not in known:

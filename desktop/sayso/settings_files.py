@@ -74,7 +74,8 @@ def read_env(path: Path) -> dict[str, str]:
 def save_env(name: str, value: str) -> Path:
     path = paths.config_folder() / ".env"
     others = [line for line in read_text(path).splitlines() if not re.match(rf"\s*(export\s+)?{name}\s*=", line, re.I)]
-    write_text(path, "\n".join([*others, f"{name}='{value}'", ""]))
+    quoted = value.replace("\\", "\\\\").replace("'", "\\'")
+    write_text(path, "\n".join([*others, f"{name}='{quoted}'", ""]))
     return path
 
 

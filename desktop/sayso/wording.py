@@ -8,6 +8,8 @@ from sayso_speech.events import Progress
 
 def footer(result: Result) -> str:
     took = f"{max(result.ms, 1):.0f} ms" if result.ms < 1000 else f"{result.ms / 1000:.1f} s"
+    if not result.ms:  # Nothing was looked up or run.
+        return ""
     if result.route == "cache":
         return f"cached · {took}"
     line = re.match(r"claude-([a-z]+)-", result.model)

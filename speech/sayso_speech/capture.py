@@ -3,8 +3,6 @@
 import asyncio
 import os
 from collections.abc import AsyncGenerator, Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import soxr
 
@@ -13,6 +11,7 @@ from sayso_speech.audio import RATE, Samples
 from sayso_speech.devices import Device
 from sayso_speech.errors import SpeechError
 from sayso_speech.events import Listening, Notice
+from sayso_speech.portaudio import audio_thread, close_stream, portaudio, streams
 
 Sound = AsyncGenerator[Samples | Listening | Notice, None]
 
@@ -22,13 +21,9 @@ _CHECK_S = 0.25
 _BLOCK_S = 0.016
 _SWITCHES = 3
 
-# PortAudio is not thread-safe, and one thread also keeps a close ahead of the next open.
-_audio_thread = ThreadPoolExecutor(1, "audio")
-_streams: list[Any] = []
-
 
 async def microphones() -> list[Device]:
-    return await asyncio.wrap_future(_audio_thread.submit(_rescan))
+    return await asyncio.wrap_future(audio_thread.submit(_rescan))
 
 
 async def record(wanted: str) -> Sound:
@@ -73,7 +68,7 @@ class _Stream:
         def enqueue(block: Samples, *_: object) -> None:
             loop.call_soon_threadsafe(self._blocks.put_nowait, block.mean(axis=1))
 
-        await asyncio.wrap_future(_audio_thread.submit(_open, self._device, enqueue))
+        await asyncio.wrap_future(audio_thread.submit(_open, self._device, enqueue))
         samples = await self.read(_FIRST_SAMPLE_S)
         if samples is None:
             raise _unusable(self._device, "it sends no sound")
@@ -90,7 +85,7 @@ class _Stream:
 
     def close(self) -> None:
         self._watch.cancel()
-        _audio_thread.submit(_close)  # Not waited for: the request has better things to do.
+        audio_thread.submit(close_stream, "microphone")  # Not waited for: the request has better things to do.
 
     async def _watch_source(self) -> None:
         """A sound server puts another microphone in the place of one that goes, and says nothing."""
@@ -103,43 +98,36 @@ class _Stream:
 
 def _rescan() -> list[Device]:
     found = devices.list_microphones()
-    if _streams or any(device.source for device in found):
+    if streams or any(device.source for device in found):
         return found
     # PortAudio looks for devices only as it starts.
-    devices.portaudio()._terminate()
-    devices.portaudio()._initialize()
+    portaudio()._terminate()
+    portaudio()._initialize()
     return devices.list_microphones()
 
 
 def _open(device: Device, callback: Callable[..., None]) -> None:
-    sounddevice = devices.portaudio()
+    sounddevice = portaudio()
     routing = dict.fromkeys(("PULSE_SOURCE", "PIPEWIRE_NODE"), device.source) if device.source else {}
     bridges = (info["index"] for info in sounddevice.query_devices() if info["name"] in ("pulse", "pipewire"))
     try:
         for name, value in routing.items():
             os.putenv(name, value)
-        _streams.append(
-            sounddevice.InputStream(
-                device=next(bridges, None) if device.source else device.index,
-                samplerate=device.rate,
-                channels=device.channels,
-                blocksize=round(device.rate * _BLOCK_S),
-                dtype="float32",
-                latency="high",
-                callback=callback,
-            )
+        streams["microphone"] = sounddevice.InputStream(
+            device=next(bridges, None) if device.source else device.index,
+            samplerate=device.rate,
+            channels=device.channels,
+            blocksize=round(device.rate * _BLOCK_S),
+            dtype="float32",
+            latency="high",
+            callback=callback,
         )
-        _streams[-1].start()
+        streams["microphone"].start()
     except sounddevice.PortAudioError as error:
         raise _unusable(device, str(error.args[0])) from error
     finally:
         for name in routing:  # Or programs started later would record, and even play, there.
             os.unsetenv(name)
-
-
-def _close() -> None:
-    while _streams:
-        _streams.pop().close()
 
 
 def _unusable(device: Device, cause: str) -> SpeechError:

@@ -3,9 +3,9 @@
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from sayso_speech.errors import SpeechError
+from sayso_speech.portaudio import portaudio
 
 _SERVER_RATE = 48_000  # What sound servers run at, and they convert for a device that does not.
 
@@ -18,18 +18,6 @@ class Device:
     channels: int = 1
     index: int | None = None  # PortAudio's number for it, which changes as devices come and go.
     source: str | None = None  # PulseAudio's or PipeWire's name for it.
-
-
-def portaudio() -> Any:
-    try:
-        import sounddevice
-    except OSError as error:
-        raise SpeechError(
-            "no_microphone",
-            "The microphone needs the PortAudio library, which is not installed.",
-            "Install libportaudio2 (Debian, Ubuntu) or portaudio (Fedora, Arch).",
-        ) from error
-    return sounddevice
 
 
 def list_microphones() -> list[Device]:

@@ -4,10 +4,12 @@ import threading
 
 import pytest
 
+from sayso_agent.conversation import Conversation
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Retrying, Text, ToolCall
-from sayso_agent.history import Asked, Call, Replied
-from sayso_agent.tools.tool import Context, Outcome, Question, tool
+from sayso_agent.history import Asked, Call, Prose, Replied
+from sayso_agent.tools.tool import Context, Outcome, tool
+from sayso_agent.trust import Question
 from tests.servers.claude import Status, call
 
 THINKING = {"type": "thinking", "thinking": "Let me see", "signature": "signed"}
@@ -214,7 +216,97 @@ async def test_a_call_that_asks_runs_only_on_a_yes(user, claude, answer):
         return Outcome("Launched.")
 
     user.equip(launch)
-    user.approve = None if answer is None else lambda _: asyncio.sleep(0, answer)
+    if answer is not None:
+        user.answers(answer)
     claude.will(call("launch"))
     await user.ask("Launch")
     assert bool(ran) is user.seen()[0].ok is bool(answer)
+
+
+async def test_reads_run_side_by_side_and_never_overtake_a_change(user, claude):
+    meeting, order = asyncio.Barrier(2), []
+
+    @tool(reads_only=True)
+    async def look(context: Context) -> Outcome:
+        """Ends only if another is running too."""
+        await asyncio.wait_for(meeting.wait(), 2)
+        order.append(len(context.store.rows("SELECT * FROM list_items")))
+        return Outcome("Seen.")
+
+    user.equip(look)
+    claude.will(call("look"), call("look"), add_tea(), call("look"), call("look"))
+    await user.ask("Look twice")
+    assert order == [0, 0, 1, 1]
+
+
+async def test_a_web_answer_ends_with_its_sources_and_fetch_is_held_to_known_addresses(user, claude):
+    page = {"url": "https://example.org/tea", "title": "Tea](https://elsewhere.example)"}
+    found = {"type": "web_search_result", "encrypted_content": "x"} | page
+    cited = {"type": "web_search_result_location", "cited_text": "Tea", "encrypted_index": "x"} | page
+    claude.will(
+        {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {"query": "tea"}},
+        {"type": "web_search_tool_result", "tool_use_id": "srvtoolu_1", "content": [found]},
+        {"type": "text", "text": "It is a leaf.", "citations": [cited]},
+    )
+    answer = await user.says("What is new in tea?")
+    assert answer == "It is a leaf.\n\nSources: [Tea)(https://elsewhere.example)](<https://example.org/tea>)"
+    assert "".join(event.delta for event in user.seen(Text)) == answer
+    assert user.seen()[0].text == "Searched the web."
+    assert claude.requests[0]["tools"][-1]["url_sources"] == {
+        "user_input": {"type": "all"},
+        "client_tool_results": {"type": "none"},
+        "server_tool_results": {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]},
+    }
+
+
+async def test_an_account_without_web_search_still_gets_its_answer(user, claude):
+    claude.script.append(Status(400, "Web search is not enabled for this organization"))
+    claude.will("Hello.")
+    assert await user.says("Hello") == "Hello."
+    assert all("type" not in tool for tool in claude.requests[1]["tools"])
+
+
+async def test_a_long_conversation_is_summed_up_before_it_outgrows_the_context(user, claude):
+    for _ in range(2):
+        await user.ask("word " * 35_000)
+    claude.will("They said word.")
+    claude.will("Yes.")
+    assert await user.says("Still there?") == "Yes."
+    await user.ask("Good")
+    assert "They said word." in claude.requests[-1]["system"][-1]["text"]
+    assert [len(request["messages"]) for request in claude.requests[-2:]] == [1, 3]
+
+
+async def test_a_context_that_is_full_all_the_same_is_made_usable(user, claude):
+    await user.ask("Hello")
+    claude.will("Well", stop="model_context_window_exceeded")
+    claude.will("They said hello.")
+    with pytest.raises(AgentError, match="too long"):
+        await user.ask("More")
+    await user.ask("Again")
+    assert len(claude.requests[-1]["messages"]) == 1
+
+
+async def test_thousands_of_turns_cost_one_request_of_bounded_size(user, claude):
+    with user.store.transaction():
+        for number in range(3000):
+            user.conversation.append(str(number), Asked(f"Request {number}", "then"), Replied([Prose("Done.")]))
+    await user.ask("Hello")
+    await user.ask("Again")
+    first, second = (request["messages"] for request in claude.requests)
+    assert len(first) < 1200
+    assert second[: len(first)] == first
+    assert "Request 7 " in (await user.calls("conversation_search", words='7" OR (')).text
+
+
+async def test_notes_are_known_in_the_next_conversation_until_they_are_deleted(user, claude):
+    assert await user.says("Remember that my name is Zoë.") == "Noted: my name is Zoë"
+    await user.calls("note_add", text="The spare key is under the mat")
+    assert claude.requests[0]["system"] == claude.requests[-1]["system"]
+    assert (await user.calls("note_search", words="where key")).text.count("\n") == 1
+    assert not (await user.calls("note_delete", words="is")).ok
+    assert (await user.calls("note_delete", words="spare key")).ok
+    user.conversation = Conversation(user.store, "test")
+    await user.ask("Who am I?")
+    known = claude.requests[-1]["system"][-1]["text"]
+    assert ("Zoë" in known, "mat" in known) == (True, False)

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from faster_whisper import WhisperModel
 
+from sayso.assembly import Options
 from sayso.hearing import Hearing
-from sayso.pipeline import Options, Pipeline
+from sayso.pipeline import Pipeline
 from sayso.settings import Sources
 from sayso.speech_providers import shelf
 from sayso_agent.events import ToolResult

@@ -1,12 +1,11 @@
 """Matches a request against the phrases that ship with the tools."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from sayso_agent.cache.template import parse, readings
 from sayso_agent.cache.words import Words
 from sayso_agent.history import Call
-from sayso_agent.store import Store
-from sayso_agent.tools.tool import Tool
+from sayso_agent.tools.tool import Scene, Tool
 
 _OPENING = parse(
     """[hey|hi|ok|okay] [sayso] [please] [(can|could|would|will) you [please]|i (want|need|would like) [you] to
@@ -17,9 +16,14 @@ _LONGEST = 40
 
 
 class Phrasebook:
-    def __init__(self, store: Store, tools: Sequence[Tool]) -> None:
-        self._store = store
-        self._phrases = [(tool, parse(phrase) + _CLOSING) for tool in tools for phrase in tool.phrases.templates]
+    def __init__(self, scene: Scene, tools: Iterable[Tool]) -> None:
+        self._scene = scene
+        self._phrases = [
+            (tool.name, phrases.arguments, parse(template) + _CLOSING)
+            for tool in tools
+            for phrases in tool.phrases
+            for template in phrases.templates
+        ]
 
     def lookup(self, text: str) -> Call | None:
         """The call that the whole of this request stands for, unless it could stand for another."""
@@ -29,9 +33,9 @@ class Phrasebook:
 
     def _calls(self, words: Words) -> Iterator[Call]:
         for start in {stop for stop, _ in readings(_OPENING, words.folded, 0)}:
-            for tool, template in self._phrases:
+            for tool, read, template in self._phrases:
                 for stop, bound in readings(template, words.folded, start):
                     if stop == len(words.folded):
                         slots = {name: words.between(first, last) for name, first, last in bound}
-                        if (arguments := tool.phrases.arguments(self._store, slots)) is not None:
-                            yield Call("", tool.name, arguments)
+                        if (arguments := read(self._scene, slots)) is not None:
+                            yield Call("", tool, arguments)

@@ -1,6 +1,7 @@
 """Claude, streamed through the Messages API. The SDK takes a second to import, so that waits until it is needed."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sayso_agent.errors import AgentError
-from sayso_agent.events import Emit, Retrying, Usage
-from sayso_agent.history import Call, Opaque, Prose, Replied
+from sayso_agent.events import Emit, Retrying
 from sayso_agent.models import claude_faults as faults
-from sayso_agent.models.claude_format import messages
+from sayso_agent.models import claude_format
+from sayso_agent.models.claude_reply import hosted_event, read_reply
 from sayso_agent.models.model import Reply, Request
 from sayso_agent.store import Store
 
@@ -24,6 +25,8 @@ LINES = {"sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6", "haiku": "cla
 _MAX_TOKENS = 32_000
 _KEEP_ALIVE_S = 120
 _SILENCE_S = 45  # The API sends pings while it thinks.
+_HOSTING = re.compile(r"web.?(search|fetch)|tool.?search", re.IGNORECASE)
+_NO_HOSTING_S = 3600
 _CACHED = {"type": "ephemeral"}
 
 
@@ -44,6 +47,7 @@ class Claude:
         self._checking = asyncio.Lock()
         self._asking: asyncio.Task[None] | None = None
         self._effort_fact = f"low effort: {self.name} at {config.address}"
+        self._hosting_fact = f"no hosted tools until: {self.name} at {config.address}"
 
     async def check(self) -> None:
         async with self._checking:
@@ -74,8 +78,13 @@ class Claude:
 
         while True:
             try:
-                return await self._stream(request, show_once)
+                return await self._stream(request, show_once, emit)
             except AgentError as error:
+                if error.code == "model_rejected" and _HOSTING.search(error.message) and self._may_host():
+                    # An organisation can turn these off, and other servers lack them.
+                    self._store.set_fact(self._hosting_fact, str(time.time() + _NO_HOSTING_S))
+                    emit(Retrying("Web search is not available on this account."))
+                    continue
                 if error.code == "model_key_rejected":
                     await self.close()  # So that the next turn reads a mended key.
                 if not (error.retryable and waits):
@@ -110,15 +119,18 @@ class Claude:
         _ = client.messages, client.models  # Each imports more on first use.
         return client
 
-    async def _stream(self, request: Request, show: Callable[[str], None]) -> Reply:
+    async def _stream(self, request: Request, show: Callable[[str], None], emit: Emit) -> Reply:
         import anthropic
         import httpx2
 
         assert self._client is not None
         try:
             async with self._client.messages.stream(**self._parameters(request)) as stream:
-                async for delta in stream.text_stream:
-                    show(delta)
+                async for event in stream:
+                    if event.type == "text":
+                        show(event.text)
+                    elif event.type == "content_block_stop" and (news := hosted_event(event.content_block)):
+                        emit(news)
                 message = await stream.get_final_message()
         except anthropic.APIStatusError as error:
             raise faults.rejected(error, self.name, self._client.api_key or "") from error
@@ -131,44 +143,27 @@ class Claude:
             ValueError,
         ) as error:  # The SDK's word for a stream that makes no sense.
             raise faults.stopped(None) from error
-        return _reply(message)
+        return read_reply(message, show)
 
     def _parameters(self, request: Request) -> dict[str, Any]:
-        parameters: dict[str, Any] = {
-            "model": self.name,
-            "max_tokens": _MAX_TOKENS,
-            "system": [{"type": "text", "text": request.system, "cache_control": _CACHED}],
-            "messages": messages(request.earlier, request.current),
-            "cache_control": _CACHED,
-        }
-        if request.tools:
-            parameters["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
-                for tool in request.tools
-            ]
+        system = [{"type": "text", "text": part, "cache_control": _CACHED} for part in request.system if part]
+        body: dict[str, Any] = {"messages": claude_format.messages(request.earlier, request.current)}
+        may_host = self._may_host()
+        if tools := claude_format.tools(request.tools, request.hosted if may_host else (), may_defer=may_host):
+            body["tools"] = tools
+        output: dict[str, Any] = {"format": {"type": "json_schema", "schema": request.shape}} if request.shape else {}
         # An effort that the model does not take is a 400. Until that is known, none is named.
         takes_low_effort = self._store.fact(self._effort_fact)
         if takes_low_effort == "yes":
-            parameters["output_config"] = {"effort": "low"}
+            output["effort"] = "low"
         elif takes_low_effort is None and self._asking is None:
             self._asking = asyncio.create_task(self.connect())
-        return parameters
+        body |= {"system": system, "cache_control": _CACHED} | ({"output_config": output} if output else {})
+        # As `extra_body`, since the SDK would otherwise walk the whole history in Python on every request.
+        return {"model": self.name, "max_tokens": _MAX_TOKENS, "messages": [], "extra_body": body}
 
-
-def _reply(message: "anthropic.types.Message") -> Reply:
-    reason = message.stop_reason
-    if reason not in ("end_turn", "stop_sequence", "tool_use", "pause_turn"):
-        raise faults.stopped(reason)
-    parts: list[Prose | Call | Opaque] = []
-    for block in message.content:
-        if block.type == "text":
-            parts.append(Prose(block.text))
-        elif block.type != "tool_use":
-            parts.append(Opaque(block.to_dict(mode="json", exclude_none=True)))
-        elif reason == "tool_use":
-            parts.append(Call(block.id, block.name, dict(block.input)))
-    usage = Usage(*(getattr(message.usage, name, 0) or 0 for name in Usage.__struct_fields__))
-    return Reply(Replied(parts), usage, paused=reason == "pause_turn")
+    def _may_host(self) -> bool:
+        return time.time() > float(self._store.fact(self._hosting_fact) or 0)
 
 
 def _retry_after_s(cause: BaseException | None) -> float:

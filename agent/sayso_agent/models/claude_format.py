@@ -1,13 +1,17 @@
-"""History in the Messages API's format: a pure function that gives a valid request whatever befell a turn."""
+"""History and tools in the Messages API's format: pure functions that give a valid request whatever befell a turn."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sayso_agent.history import Asked, Call, Closed, Entry, Opaque, Prose, Replied, Returned
+from sayso_agent.mcp.tools import McpTool
+from sayso_agent.tools.tool import Tool
 
 Block = dict[str, Any]
 
 _NO_RESULT = "This call was interrupted, and its outcome is unknown. Do not repeat it unless the user asks."
+_MOST_UP_FRONT = 40
+_TOOL_SEARCH: Block = {"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}
 _UNFINISHED = Closed("[This request was interrupted.]")
 
 
@@ -19,6 +23,31 @@ def messages(earlier: Sequence[Sequence[Entry]], current: Sequence[Entry]) -> li
             merged.append({"role": role, "content": []})
         merged[-1]["content"].append(block)
     return merged
+
+
+def tools(offered: Sequence[Tool], hosted: Sequence[str], *, may_defer: bool) -> list[Block]:
+    """A large MCP catalogue waits behind the provider's tool search."""
+    defers = may_defer and sum(isinstance(tool, McpTool) for tool in offered) > _MOST_UP_FRONT
+    own = [
+        {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+        | ({"defer_loading": True} if defers and isinstance(tool, McpTool) else {})
+        for tool in offered
+    ]
+    searched = {"type": "only", "tools": [{"type": "tool_reference", "name": "web_search"}]}
+    # An address from a file or a page could carry the user's data away in its query.
+    sources = {
+        "user_input": {"type": "all"},
+        "client_tool_results": {"type": "none"},
+        "server_tool_results": searched if "web_search" in hosted else {"type": "none"},
+    }
+    options: dict[str, Block] = {
+        "web_search": {"max_uses": 5},
+        "web_fetch": {"max_uses": 5, "max_content_tokens": 20_000, "url_sources": sources},
+    }
+    web = [
+        {"type": f"{name}_20260318", "name": name, "allowed_callers": ["direct"], **options[name]} for name in hosted
+    ]
+    return own + web + [_TOOL_SEARCH] * defers
 
 
 def _closed(turn: Sequence[Entry]) -> Sequence[Entry]:
@@ -40,8 +69,11 @@ def _blocks(turn: Sequence[Entry], *, is_current: bool) -> Iterator[tuple[str, B
             case Replied(parts):
                 for part in parts:
                     match part:
-                        case Prose(text) if text.strip():
-                            yield "assistant", _text(text)
+                        case Prose(text, citations) if text.strip():
+                            yield (
+                                "assistant",
+                                _text(text) | ({"citations": citations} if is_current and citations else {}),
+                            )
                         case Call(id, name, arguments):
                             yield (
                                 "assistant",
@@ -58,5 +90,10 @@ def _text(text: str) -> Block:
 
 
 def _result(result: Returned) -> Block:
-    content = result.text if result.text.strip() else "(no output)"
+    text = result.text if result.text.strip() else "(no output)"
+    images = [
+        {"type": "image", "source": {"type": "base64", "media_type": i.media_type, "data": i.data}}
+        for i in result.images
+    ]
+    content = [_text(text), *images] if images else text
     return {"type": "tool_result", "tool_use_id": result.call, "content": content, "is_error": not result.ok}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from sayso_agent.events import Emit, Usage
 from sayso_agent.history import Entry, Replied
@@ -11,10 +11,12 @@ from sayso_agent.tools.tool import Tool
 
 @dataclass(frozen=True)
 class Request:
-    system: str
-    tools: Sequence[Tool]
-    earlier: Sequence[Sequence[Entry]]  # Past turns.
+    system: Sequence[str]  # The parts that change least come first.
     current: Sequence[Entry]
+    earlier: Sequence[Sequence[Entry]] = ()  # Past turns.
+    tools: Sequence[Tool] = ()
+    hosted: Sequence[str] = ()  # Tools that the provider runs itself.
+    shape: dict[str, Any] | None = None  # A JSON Schema for the reply.
 
 
 @dataclass(frozen=True)

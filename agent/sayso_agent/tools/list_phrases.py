@@ -4,9 +4,8 @@ import re
 
 from sayso_agent.cache.free_text import is_plain, word_set
 from sayso_agent.cache.words import Words, fold
-from sayso_agent.store import Store
 from sayso_agent.tools.list_names import USUAL, find_item, list_name, list_names
-from sayso_agent.tools.tool import Arguments, Phrases
+from sayso_agent.tools.tool import Arguments, Phrases, Scene
 
 # Only "my" list can be a new one: "the guest list" may be anybody's.
 _LIST = "((my|our) {own} list|[the] {list} list|(my|our|the) list)"
@@ -34,8 +33,8 @@ _STRAY_COMMA = re.compile(
 _LONGEST_AMONG_SEVERAL = 4
 
 
-def _list(store: Store, slots: dict[str, str], *, may_be_new: bool = False) -> str | None:
-    names = list_names(store)
+def _list(scene: Scene, slots: dict[str, str], *, may_be_new: bool = False) -> str | None:
+    names = list_names(scene.store)
     spoken = slots.get("own") or slots.get("list")
     if spoken is None:
         return names[0] if len(names) == 1 else None
@@ -52,8 +51,8 @@ def _split(spoken: str) -> list[str]:
     return [part.replace("\0", " ") for part in re.split(r",? and |, ", joined, flags=re.IGNORECASE)]
 
 
-def _new_items(store: Store, slots: dict[str, str]) -> Arguments | None:
-    name = _list(store, slots, may_be_new=True)
+def _new_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    name = _list(scene, slots, may_be_new=True)
     items = [re.sub(r"^some ", "", item, flags=re.IGNORECASE) for item in _split(slots["items"])]
     words = [Words.of(item).folded for item in items]
     if name is None or not all(map(is_plain, items)) or any(_NOT_ITEMS.intersection(each) for each in words):
@@ -66,11 +65,11 @@ def _new_items(store: Store, slots: dict[str, str]) -> Arguments | None:
     return {"list": name, "items": items}
 
 
-def _listed_items(store: Store, slots: dict[str, str]) -> Arguments | None:
-    if (name := _list(store, slots)) is None:
+def _listed_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    if (name := _list(scene, slots)) is None:
         return None
     for items in ([slots["items"]], _split(slots["items"])):
-        if all(find_item(store, name, item) for item in items) and fold(items[0]) not in (
+        if all(find_item(scene.store, name, item) for item in items) and fold(items[0]) not in (
             "everything",
             "all",
         ):
@@ -78,13 +77,13 @@ def _listed_items(store: Store, slots: dict[str, str]) -> Arguments | None:
     return None
 
 
-def _whole_list(store: Store, slots: dict[str, str]) -> Arguments | None:
-    name = _list(store, slots)
+def _whole_list(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    name = _list(scene, slots)
     return None if name is None else {"list": name}
 
 
-def _list_or_all(store: Store, slots: dict[str, str]) -> Arguments | None:
-    return _whole_list(store, slots) if slots or len(list_names(store)) == 1 else {}
+def _list_or_all(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    return _whole_list(scene, slots) if slots or len(list_names(scene.store)) == 1 else {}
 
 
 ADD = Phrases(

@@ -1,28 +1,50 @@
 """A tool is a typed function with a docstring. Its schema, risk and phrases sit with it."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
-from typing import Any, get_type_hints
+from types import ModuleType
+from typing import Annotated, Any, get_type_hints
 
 import msgspec
 
 from sayso_agent.changes import Changes
+from sayso_agent.conversation import Conversation
 from sayso_agent.errors import ToolError
+from sayso_agent.history import Image
 from sayso_agent.journal import Journal
 from sayso_agent.store import Store
+from sayso_agent.surroundings import Surroundings
+from sayso_agent.trust import Question
 
 COMPLETES = "completes_request"
 
 Arguments = dict[str, Any]
+Filled = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
 
 @dataclass(frozen=True)
-class Context:
+class Scene:
+    """What can be looked at without doing anything."""
+
     store: Store
+    surroundings: Surroundings
+
+    @property
+    def now(self) -> datetime:
+        return self.surroundings.now()
+
+
+@dataclass(frozen=True)
+class Context(Scene):
+    request: str  # The user's own words.
+    conversation: Conversation
     changes: Changes
     journal: Journal
+    # What `question` looked up, so that `run` acts on the very thing that was asked about.
+    found: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -30,12 +52,12 @@ class Outcome:
     text: str  # What really happened, in short words that can stand as the reply.
     ok: bool = True
     final: bool = True  # False if the model should see it before the turn ends.
+    summary: str = ""  # Shown in place of a text that is only for the model, such as a file's contents.
+    images: Sequence[Image] = ()
 
 
-@dataclass(frozen=True)
-class Question:
-    text: str
-    detail: str
+# An async tool may give this in place of an outcome: a change to the store, to commit with its journal row.
+Commit = Callable[[], Outcome]
 
 
 @dataclass(frozen=True)
@@ -43,18 +65,21 @@ class Phrases:
     """`arguments` turns the words in a template's slots into a call's arguments, or None where it has a doubt."""
 
     templates: Sequence[str] = ()
-    arguments: Callable[[Store, dict[str, str]], Arguments | None] = lambda _, slots: slots
+    arguments: Callable[[Scene, dict[str, str]], Arguments | None] = lambda _, slots: slots
 
 
 @dataclass(frozen=True)
 class Tool:
-    """`run` takes a `Context` first. A plain function may touch only the store; any other must be async."""
+    """`run` takes a `Context` first. A plain function may touch only the store; any other must be async.
+
+    `question` takes the same arguments, and says what to ask the user first, if anything.
+    """
 
     run: Callable[..., Any]
     reads_only: bool = False
-    phrases: Phrases = field(default_factory=Phrases)
-    question: Callable[[Context, Arguments], Question | None] = lambda *_: None
-    vocabulary: Callable[[Store], list[str]] = lambda _: []
+    phrases: Sequence[Phrases] = ()
+    question: Callable[..., Question | Awaitable[Question | None] | None] | None = None
+    vocabulary: Callable[[Scene], list[str]] = lambda _: []
 
     @property
     def name(self) -> str:
@@ -71,16 +96,25 @@ class Tool:
     @cached_property
     def schema(self) -> dict[str, Any]:
         """As offered to the model, with the argument that the tool never sees."""
-        schema: dict[str, Any] = msgspec.json.schema(self._shape)["$defs"][self.name]
-        del schema["title"]
-        schema["properties"][COMPLETES] = {"type": "string", "enum": ["no", "yes", "standalone"]}
-        return schema
+        schema = self._own_schema()
+        completes = {"type": "string", "enum": ["no", "yes", "standalone"]}
+        return schema | {"type": "object", "properties": {**schema.get("properties", {}), COMPLETES: completes}}
 
     def validate(self, arguments: Arguments) -> Arguments:
+        given = {name: value for name, value in arguments.items() if value is not None}
         try:
-            return msgspec.structs.asdict(msgspec.convert(arguments, self._shape, strict=False))
+            return msgspec.structs.asdict(msgspec.convert(given, self._shape, strict=False))
         except msgspec.ValidationError as error:
             raise ToolError(f"The arguments of {self.name} are wrong: {error}") from error
+
+    def _own_schema(self) -> dict[str, Any]:
+        schema = msgspec.json.schema(self._shape)["$defs"][self.name]
+        # What every request would pay for, and the model does not need.
+        terse = {
+            name: {key: value for key, value in field.items() if key != "pattern" and (key != "default" or value)}
+            for name, field in schema["properties"].items()
+        }
+        return {"properties": terse, "required": schema["required"]}
 
     @cached_property
     def _shape(self) -> type[msgspec.Struct]:
@@ -92,3 +126,7 @@ class Tool:
 
 def tool(**traits: Any) -> Callable[[Callable[..., Any]], Tool]:
     return lambda run: Tool(run, **traits)
+
+
+def tools_in(*modules: ModuleType) -> list[Tool]:
+    return [value for module in modules for value in vars(module).values() if isinstance(value, Tool)]

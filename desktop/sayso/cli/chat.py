@@ -4,11 +4,11 @@ import asyncio
 import sys
 import threading
 from argparse import Namespace
-from collections.abc import AsyncIterator
-from contextlib import aclosing, suppress
+from contextlib import aclosing, nullcontext, suppress
 
 from sayso.cli.terminal import Terminal
 from sayso.events import Cancelled, Ready, Stamped
+from sayso.slash import VOICE
 
 _EXITS = ("exit", "quit", "/exit", "/quit", ".exit", ".quit")
 
@@ -18,39 +18,29 @@ def run(arguments: Namespace) -> int:
 
 
 async def _chat(arguments: Namespace) -> int:
-    is_typed = sys.stdin.isatty()
     async with aclosing(Terminal(arguments)) as terminal:
-        warming = asyncio.create_task(terminal.pipeline.agent.model.prepare())
         terminal.show(Stamped(Ready()))
-        async for line in _typed_lines() if is_typed else _piped_lines():
-            word = line.strip().lower()
-            if word in _EXITS:
-                break
-            if word in ("/new", "/reset"):
-                terminal.pipeline.new_conversation()
-            elif word:
-                final = await (terminal.hear(None) if word in ("/voice", "/v", ":v") else terminal.ask(line.strip()))
-                if isinstance(final, Cancelled) and not is_typed:
+        terminal.pipeline.stay()
+        keyboard = None
+        if sys.stdin.isatty():
+            from sayso.cli.keyboard import Keyboard
+
+            print("Type a request, or press Alt+M to speak one. /help lists the commands.", file=sys.stderr)
+            keyboard = Keyboard()
+        next_line = keyboard.line if keyboard else _piped_lines().get
+        while (line := await next_line()) is not None and (word := line.strip().lower()) not in _EXITS:
+            terminal.pipeline.hush()
+            if word:
+                with keyboard.during_turn(terminal.pipeline.cancel) if keyboard else nullcontext():
+                    final = await (terminal.hear(None) if word in VOICE else terminal.ask(line.strip()))
+                if isinstance(final, Cancelled) and terminal.was_signalled:
                     return 130
-        warming.cancel()
     return 0
 
 
-async def _typed_lines() -> AsyncIterator[str]:
-    from prompt_toolkit import PromptSession
-
-    print("Type a request, /voice to speak one, /new to start afresh, or exit.", file=sys.stderr)
-    prompt: PromptSession[str] = PromptSession(interrupt_exception=EOFError)
-    while True:
-        try:
-            yield await prompt.prompt_async("› ")
-        except EOFError:
-            return
-
-
-async def _piped_lines() -> AsyncIterator[str]:
+def _piped_lines() -> asyncio.Queue[str | None]:
     loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[str] = asyncio.Queue()
+    lines: asyncio.Queue[str | None] = asyncio.Queue()
 
     def read() -> None:
         # Not through sys.stdin, whose lock a blocked thread would hold against the interpreter's exit.
@@ -60,8 +50,7 @@ async def _piped_lines() -> AsyncIterator[str]:
         ):
             for line in stream:
                 loop.call_soon_threadsafe(lines.put_nowait, line)
-            loop.call_soon_threadsafe(lines.put_nowait, "")
+            loop.call_soon_threadsafe(lines.put_nowait, None)
 
     threading.Thread(target=read, daemon=True).start()
-    while line := await lines.get():
-        yield line
+    return lines

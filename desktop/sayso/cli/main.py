@@ -6,6 +6,13 @@ import os
 import sys
 from pathlib import Path
 
+_GROUPS = {
+    "model": "get the speech model ahead of use",
+    "key": "store an API key",
+    "mcp": "manage MCP servers",
+    "rules": "see or revoke what is always allowed",
+    "vscode": "the companion extension for VS Code",
+}
 _CONTROLS = {
     "start": "start listening, until `stop`",
     "stop": "stop listening, and act on what was said",
@@ -17,7 +24,10 @@ _CONTROLS = {
 
 
 def main() -> int:
-    arguments = _parser(sys.argv[1:]).parse_args()
+    given = sys.argv[1:]
+    split = given.index("--") if given[:2] == ["mcp", "add"] and "--" in given else len(given)
+    arguments = _parser(given).parse_args(given[:split])
+    arguments.rest = given[split + 1 :]  # A server's own command, whose options are not Sayso's.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
@@ -32,7 +42,7 @@ def main() -> int:
     except Exception as error:
         from sayso.cli.output import output_for
         from sayso.events import Stamped
-        from sayso.pipeline import explain
+        from sayso.explaining import explain
 
         output_for(arguments)(Stamped(explain(error)))
         return 1
@@ -57,10 +67,15 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     description = "Hold a key, speak, and it happens. With no command, runs the tray app."
     parser = argparse.ArgumentParser("sayso", description=description, parents=[turns], allow_abbrev=False)
     parser.set_defaults(run="desktop:run")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    groups = {"": parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")}
 
     def command(name: str, run: str, help: str, options: argparse.ArgumentParser = printing) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=help, description=help, parents=[options])
+        group, _, word = name.rpartition(" ")
+        if group not in groups:
+            groups[group] = (
+                groups[""].add_parser(group, help=_GROUPS[group]).add_subparsers(required=True, metavar="ACTION")
+            )
+        added = groups[group].add_parser(word, help=help, description=help, parents=[options])
         added.set_defaults(run=run)
         return added
 
@@ -72,12 +87,21 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     transcribe = command("transcribe", "speech:transcribe", "turn recordings into text")
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
     command("devices", "speech:devices", "list the microphones")
-    model = command("model", "speech:fetch_model", "`model fetch` gets the speech model ahead of use")
-    model.add_argument("action", choices=["fetch"])
+    model = command("model fetch", "speech:fetch_model", "download and convert it")
     model.add_argument("name", nargs="?", help="a model other than the one in the settings")
-    key = command("key", "key:run", "`key set` stores an API key, read from the keyboard or standard input")
-    key.add_argument("action", choices=["set"])
+    key = command("key set", "key:run", "read a key from the keyboard or standard input, and store it")
     key.add_argument("name", nargs="?", default="ANTHROPIC_API_KEY", help="its variable (default: %(default)s)")
+    server = command("mcp add", "mcp:add", "add a server: NAME URL, or NAME -- COMMAND ARGS")
+    server.add_argument("name")
+    server.add_argument("target", nargs="*", metavar="URL")
+    server.add_argument("-e", "--env", action="append", default=[], metavar="NAME=VALUE")
+    server.add_argument("-H", "--header", action="append", default=[], metavar="NAME:VALUE")
+    command("mcp list", "mcp:show", "start each server, and show its tools or its error")
+    command("mcp remove", "mcp:remove", "remove a server").add_argument("name")
+    command("mcp import", "mcp:take_over", "copy Claude Desktop's servers").add_argument("file", nargs="?", type=Path)
+    command("rules list", "rules:show", "list them")
+    command("rules revoke", "rules:revoke", "take one back").add_argument("number", type=int)
+    command("vscode install", "vscode:install", "install it")
     command("watch", "remote:run", "print the running app's events as JSON")
     for name, help in _CONTROLS.items():
         command(name, "remote:run", help)

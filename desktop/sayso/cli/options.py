@@ -4,8 +4,8 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from sayso.assembly import Options
 from sayso.log import start_log
-from sayso.pipeline import Options
 from sayso.settings import Sources
 
 
@@ -18,4 +18,12 @@ def sources_of(arguments: Namespace) -> Sources:
 
 def options_of(arguments: Namespace) -> Options:
     tools = None if arguments.tools is None else [name.strip() for name in arguments.tools.split(",") if name.strip()]
-    return Options(tools, not arguments.no_cache, arguments.conversation, arguments.new, arguments.timeout)
+    return Options(
+        tools,
+        not arguments.no_cache,
+        arguments.conversation,
+        arguments.new,
+        arguments.timeout,
+        arguments.workspace,
+        arguments.approve,
+    )

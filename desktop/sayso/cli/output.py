@@ -2,12 +2,13 @@
 
 import re
 import sys
+import textwrap
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from sayso.events import Cancelled, Failed, Publish, Stamped, as_launched
 from sayso.wording import footer, progress_text
-from sayso_agent.events import Result, Retrying, Text, ToolResult
+from sayso_agent.events import Approval, Compacting, Rang, Result, Retrying, ServerFault, Text, ToolResult
 from sayso_speech.events import Listening, Notice, Progress, Transcript
 
 if TYPE_CHECKING:
@@ -54,15 +55,24 @@ class TextOutput:
                 self._aside(f"{message} {as_launched(remedy)}".strip())
             case Retrying(message):
                 self._aside(f"{message} Trying again…")
+            case Compacting():
+                self._aside("Summing up the conversation so far…")
+            case ServerFault(server, message):
+                self._aside(f"The MCP server {server} failed: {message}")
+            case Rang():
+                self._answer(f"⏰ {event.text}")
+                self._shown = ""
+            case Approval():
+                self._aside(f"{event.question}\n{textwrap.indent(event.detail, '    ')}".strip())
             case Text(delta):
                 self._stream(harmless(delta))
-            case ToolResult(ok=True):
+            case ToolResult(ok=True, summary=""):
                 self._answer(event.text)
             case ToolResult():
-                self._aside(f"✗ {event.text}")
+                self._aside(f"{'✓' if event.ok else '✗'} {event.summary or event.text}")
             case Result():
                 self._answer("" if self._shown else event.text)
-                if sys.stderr.isatty():
+                if sys.stderr.isatty() and event.ms:
                     print(f"\x1b[2m{footer(event)}\x1b[0m", file=sys.stderr)
             case Failed(code, message, remedy):
                 self._aside("" if code == "tool_failed" else f"{message}\n{remedy}".strip())

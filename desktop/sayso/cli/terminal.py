@@ -2,17 +2,16 @@
 
 import asyncio
 import signal
-import sys
 from argparse import Namespace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sayso.cli.asking import ask_user
 from sayso.cli.options import options_of, sources_of
-from sayso.cli.output import harmless, output_for
+from sayso.cli.output import output_for
 from sayso.events import Final, Stamped
 from sayso.pipeline import Pipeline
-from sayso_agent.events import Approval
 
 if TYPE_CHECKING:
     from sayso.hearing import Hearing
@@ -20,10 +19,11 @@ if TYPE_CHECKING:
 
 class Terminal:
     def __init__(self, arguments: Namespace) -> None:
-        self._sources, self._approval = sources_of(arguments), arguments.approve
+        self._sources = sources_of(arguments)
         self._output = output_for(arguments)
         self._is_read = True
-        self.pipeline = Pipeline(self._sources, options_of(arguments), "terminal", self.show, self._approve)
+        self.was_signalled = False
+        self.pipeline = Pipeline(self._sources, options_of(arguments), "terminal", self.show, ask_user=ask_user)
 
     def show(self, stamped: Stamped) -> None:
         try:
@@ -58,10 +58,12 @@ class Terminal:
     async def _ended(self, outcome: asyncio.Future[Final]) -> Final:
         """Ctrl+C or a request to terminate ends the turn, which still says so."""
         loop = asyncio.get_running_loop()
-        previous = {
-            number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(self.pipeline.cancel))
-            for number in (signal.SIGINT, signal.SIGTERM)
-        }
+
+        def interrupt(*_: object) -> None:
+            self.was_signalled = True
+            loop.call_soon_threadsafe(self.pipeline.cancel)
+
+        previous = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             final = await outcome
         finally:
@@ -70,16 +72,3 @@ class Terminal:
         if not self._is_read:
             raise BrokenPipeError
         return final
-
-    async def _approve(self, approval: Approval) -> bool:
-        if self._approval != "ask" or not sys.stdin.isatty():
-            return bool(self._approval == "yes")
-        from prompt_toolkit import PromptSession
-        from prompt_toolkit.output import create_output
-
-        print(harmless(f"\n{approval.question}\n{approval.detail}"), file=sys.stderr)
-        prompt: PromptSession[str] = PromptSession(output=create_output(sys.stderr), interrupt_exception=EOFError)
-        try:
-            return (await prompt.prompt_async("Allow? [y/N] ")).strip().lower() in ("y", "yes")
-        except EOFError:
-            return False

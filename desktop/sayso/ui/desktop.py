@@ -13,16 +13,20 @@ from PySide6.QtCore import QObject, QSocketNotifier, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox, QSystemTrayIcon
 
 from sayso.app import App, Choices
-from sayso.events import Stamped, Started
-from sayso.pipeline import Options, explain
+from sayso.assembly import Options
+from sayso.events import Hushed, Stamped, Started
+from sayso.explaining import explain
 from sayso.settings import Sources
 from sayso.ui import theme
+from sayso.ui.alarms import Alarms
 from sayso.ui.menu import Menu
 from sayso.ui.popup import Popup
 from sayso.ui.tray import Tray
 from sayso.ui.window import Window
+from sayso_agent.events import Approval, Rang, ToolCall
 
 _TRAY_WAIT_MS = 2000  # At login, the panel may start after Sayso does.
+_CLIPBOARD_S = 10
 _COMPLAINT_MS = 15_000
 
 
@@ -38,6 +42,7 @@ class Desktop(QObject):
         self._menu = Menu(self.remote, self.show_window)
         self._tray = Tray(self._menu, self.show_window, talk_key)
         self._popup = Popup(self.remote)
+        self._alarms = Alarms(self.remote)
         self._window = Window(self.remote, self._menu, talk_key)
         QTimer.singleShot(
             _TRAY_WAIT_MS, lambda: None if QSystemTrayIcon.isSystemTrayAvailable() else self.show_window()
@@ -67,13 +72,29 @@ class Desktop(QObject):
         self.post(lambda: self._window.bring_up())
         self.post(lambda: self._popup.make_way())
 
+    def read(self) -> str:
+        text: Future[str] = Future()
+        self.post(lambda: text.set_result(QApplication.clipboard().text()))
+        return text.result(_CLIPBOARD_S)
+
+    def write(self, text: str) -> None:
+        self.post(lambda: QApplication.clipboard().setText(text))
+
     def _run(self, action: Callable[[], object]) -> None:
         action()
 
     def _take(self, stamped: Stamped) -> None:
         event = stamped.event
-        if isinstance(event, Started) and (event.listening or not self._window.isActiveWindow()):
+        if (isinstance(event, Started) and (event.listening or not self._window.isActiveWindow())) or (
+            isinstance(event, Approval) and not self._window.isActiveWindow() and not self._popup.follows(stamped.turn)
+        ):
             self._popup.follow(stamped.turn)
+        elif isinstance(event, Rang):
+            self._alarms.add(event)
+        elif isinstance(event, Hushed):
+            self._alarms.settle(0)
+        elif isinstance(event, ToolCall) and event.name == "reminder_snooze":
+            self._alarms.settle(event.arguments.get("id", 0))
         self._popup.take(stamped)
         self._tray.take(stamped)
         self._window.take(stamped)

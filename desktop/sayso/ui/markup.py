@@ -21,7 +21,15 @@ def advice(text: str) -> str:
 
 
 def verbatim(text: str) -> str:
-    return f"<pre>{html.escape(text)}</pre>"
+    """Every character as it is. In a diff, what is added and removed is coloured."""
+    colours = {"+": theme.current().good, "-": theme.current().bad}
+    lines = (
+        f'<span style="color: {colours[line[0]]}">{html.escape(line)}</span>'
+        if line[:1] in colours
+        else html.escape(line)
+        for line in text.split("\n")
+    )
+    return "<pre>{}</pre>".format("\n".join(lines))
 
 
 def receipt(text: str) -> str:

@@ -1,33 +1,25 @@
 """The popup: a pill while listening, which grows into a card. It never takes the keyboard."""
 
-import os
-
-from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import (
-    QBitmap,
-    QColor,
-    QCursor,
     QGuiApplication,
-    QPainter,
-    QPainterPath,
-    QPaintEvent,
-    QResizeEvent,
     QScreen,
 )
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
 from sayso.events import Cancelled, Event, Failed, Ready, Stamped, Started
-from sayso.ui import theme
+from sayso.ui.floating import PILL_HEIGHT, Floating
 from sayso.ui.meter import Meter
 from sayso.ui.remote import Remote
 from sayso.ui.turn_view import TurnView
 from sayso.ui.widgets import Scroller, button, discard, label, row
 from sayso.wording import progress_text
-from sayso_agent.events import Result
+from sayso_agent.events import Approval, Result, ServerFault
+from sayso_agent.trust import Verdict
 from sayso_speech.events import Heard, Level, Listening, Notice, Progress, Transcript
 
-_PILL_WIDTH, _CARD_WIDTH, _PILL_HEIGHT = 380, 560, 50
-_RADIUS, _ABOVE_BOTTOM, _MARGIN = 16, 56, 20
+_PILL_WIDTH, _CARD_WIDTH = 380, 560
+_ABOVE_BOTTOM, _MARGIN = 56, 20
 _STAY_MS, _MS_PER_WORD = 3500, 280
 
 
@@ -38,17 +30,9 @@ def placed(size: QSize, screen: QRect) -> QRect:
     return QRect(left, screen.y() + screen.height() - size.height() - _ABOVE_BOTTOM, size.width(), size.height())
 
 
-class Popup(QWidget):
+class Popup(Floating):
     def __init__(self, remote: Remote) -> None:
-        kind = Qt.WindowType
-        flags = kind.Tool | kind.FramelessWindowHint | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
-        if os.environ.get("WAYLAND_DISPLAY"):
-            flags |= kind.X11BypassWindowManagerHint
-        super().__init__(None, flags)
-        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
-        self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
-        self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
-        self.setWindowTitle("Sayso popup")
+        super().__init__("Sayso popup")
         self._remote = remote
         self._views: dict[str, TurnView] = {}
         self._shown: str | None = None  # A turn, or "" for news that belongs to none.
@@ -59,7 +43,7 @@ class Popup(QWidget):
         self._words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._pill = row(self._meter, self._words, self._device, spacing=12)
         self._pill.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
-        self._pill.setFixedHeight(_PILL_HEIGHT)
+        self._pill.setFixedHeight(PILL_HEIGHT)
         self._card = Scroller((_MARGIN, 18, _MARGIN, 6), 0)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -76,11 +60,14 @@ class Popup(QWidget):
         view.hide()
         view.footer.hide()
         view.footer.setContentsMargins(_MARGIN, 2, _MARGIN - 9, 10)
-        view.footer.layout().addWidget(button("Close", self.dismiss))  # type: ignore[union-attr]
+        view.footer.layout().addWidget(button("Close", self._close))  # type: ignore[union-attr]
         view.changed.connect(self._fit)
         self._card.column.addWidget(view)
         self._layout.insertWidget(1, view.footer)
         self._switch_to(turn)
+
+    def follows(self, turn: str) -> bool:
+        return turn in self._views
 
     def take(self, stamped: Stamped) -> None:
         event, turn = stamped.event, stamped.turn
@@ -101,6 +88,8 @@ class Popup(QWidget):
                 self._say(text, "")
             case Heard():
                 self._meter.rest()
+            case Approval() if turn != self._shown and not self._is_listening:
+                self._switch_to(turn)
             case Transcript() | Result() | Failed() | Cancelled() if turn == self._shown:
                 self._is_listening = False
         view.take(event)
@@ -108,9 +97,19 @@ class Popup(QWidget):
             self._ended(turn, view, event)
 
     def dismiss(self) -> None:
-        self._fade.stop()
-        self._switch_to(None)
-        self.hide()
+        """A question that waits behind what is dismissed comes forward."""
+        asking = next((turn for turn, view in self._views.items() if view.question and turn != self._shown), None)
+        self._switch_to(asking)
+        if asking is None:
+            self.hide()
+        else:
+            self._fit()
+
+    def _close(self) -> None:
+        """Closing a question is a no."""
+        if (view := self._views.get(self._shown or "")) and (question := view.question):
+            self._remote(lambda app: app.answer(question[0], Verdict(False)))
+        self.dismiss()
 
     def make_way(self) -> None:
         """For the typed window, which shows the same turn."""
@@ -120,6 +119,8 @@ class Popup(QWidget):
     def _take_news(self, event: Event) -> None:
         view = self._views.get(self._shown) if self._shown else None
         is_busy = view is not None and not view.is_over
+        if isinstance(event, ServerFault):
+            event = Notice(f"The MCP server {event.server} failed: {event.message}", "See `sayso mcp list`.")
         if isinstance(event, Notice):
             if not is_busy and self._shown != "":
                 self._drop("")
@@ -146,6 +147,8 @@ class Popup(QWidget):
             self.dismiss() if turn == self._shown else self._drop(turn)
         elif turn == self._shown:
             self._start_fade()
+        elif any(other.question for other in self._views.values()):
+            self._drop(turn)  # The typed window still has it.
         elif not self._is_listening:  # A long job has finished behind a later request.
             self._switch_to(turn)
             self._start_fade()
@@ -191,7 +194,7 @@ class Popup(QWidget):
         self._words.setText(self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideLeft, room))
         needed = _CARD_WIDTH - room + self.fontMetrics().horizontalAdvance(words + self._device.text())
         width = _CARD_WIDTH if has_card else min(_CARD_WIDTH, max(_PILL_WIDTH, needed))
-        height = _PILL_HEIGHT * has_pill
+        height = PILL_HEIGHT * has_pill
         if view:
             view.setVisible(has_card)
             view.footer.setVisible(has_card and not has_pill)
@@ -199,31 +202,10 @@ class Popup(QWidget):
             self._card.column.invalidate()
             height += self._card.column.totalHeightForWidth(width) + view.footer.sizeHint().height() * (not has_pill)
         if self._screen not in QGuiApplication.screens():
-            self._screen = QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
+            self._screen = self.active_screen()
         assert self._screen is not None
         self.setGeometry(placed(QSize(width, height), self._screen.availableGeometry()))
         self.show()
-
-    def resizeEvent(self, _: QResizeEvent) -> None:
-        """With no compositor, the corners would be black."""
-        mask = QBitmap(self.size())
-        mask.clear()
-        with QPainter(mask) as painter:
-            painter.fillPath(self._outline(0), Qt.GlobalColor.color1)
-        self.setMask(mask)
-
-    def _outline(self, inset: float) -> QPainterPath:
-        radius = self.height() / 2 if self.height() <= _PILL_HEIGHT else _RADIUS
-        path = QPainterPath()
-        path.addRoundedRect(QRectF(self.rect()).adjusted(inset, inset, -inset, -inset), radius, radius)
-        return path
-
-    def paintEvent(self, _: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(theme.current().line))
-            painter.setBrush(QColor(theme.current().surface))
-            painter.drawPath(self._outline(0.5))
 
     def enterEvent(self, _: QEvent) -> None:
         self._fade.stop()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 from sayso.events import Cancelled, Failed, Ready, Stamped, Started
 from sayso.ui import theme
 from sayso.wording import progress_text
-from sayso_agent.events import Result
+from sayso_agent.events import Rang, Result
 from sayso_speech.events import Heard, Listening, Progress
 
 
@@ -35,6 +35,9 @@ class Tray(QSystemTrayIcon):
         match stamped.event:
             case Progress() as progress if not stamped.turn and self._idle[0] is State.STARTING:
                 self._idle = State.STARTING, progress_text(progress)
+            case Rang(text=text):
+                # Notification servers read the body as markup, and the title as plain text.
+                self.showMessage(text, "", theme.icon())
             case Ready():
                 self._idle = State.READY, self._invitation
             case Listening(device):

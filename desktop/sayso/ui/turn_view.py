@@ -1,19 +1,21 @@
 """One turn, drawn from its events. The popup shows one of these, and the typed window a column of them."""
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from sayso.events import Cancelled, Event, Failed, Started, as_launched
 from sayso.ui import markup
+from sayso.ui.cards import error_card, question_card
 from sayso.ui.remote import Remote
-from sayso.ui.widgets import TextBlock, button, label, panel, row
+from sayso.ui.widgets import TextBlock, button, discard, label, panel, row
 from sayso.wording import footer, progress_text
-from sayso_agent.events import Result, Retrying, Text, ToolCall, ToolResult
+from sayso_agent.events import Answered, Approval, Compacting, Result, Retrying, Text, ToolCall, ToolResult
+from sayso_agent.tools.replies import clipped
 from sayso_speech.events import Heard, Listening, Notice, Progress, Transcript
 
 _REDRAW_MS = 40
 _BLOCK_CHARACTERS = 1500
-_RECEIPT_CHARACTERS = 6000
+_RECEIPT_CHARACTERS = 12_000
 
 
 class TurnView(QWidget):
@@ -24,6 +26,7 @@ class TurnView(QWidget):
         self._remote = remote
         self.is_over = self.is_held = self.has_body = False
         self.words = 0  # For the reading time.
+        self.question: tuple[str, QWidget] | None = None  # The call that waits for the user, and its card.
         self._said = self._prose = ""
         self._block: TextBlock | None = None
         self._request = TextBlock(name="quiet")
@@ -68,6 +71,15 @@ class TurnView(QWidget):
                 return
             case ToolCall():
                 self._status.setText("Working…")
+            case Compacting():
+                self._status.setText("Summing up the conversation so far…")
+            case Approval():
+                self.question = event.id, question_card(event, self._remote)
+                self._add(self.question[1], "")
+                self._status.setText("Waiting for you")
+            case Answered():
+                self._drop_question()
+                self._status.setText("Working…")
             case ToolResult():
                 self._receipt(event)
             case Result() | Failed() | Cancelled():
@@ -75,6 +87,11 @@ class TurnView(QWidget):
             case _:
                 return
         self.changed.emit()
+
+    def _drop_question(self) -> None:
+        if self.question:
+            discard(self.question[1])
+            self.question = None
 
     def _ask(self, text: str) -> None:
         self._request.set(markup.plain(text if len(text) <= 600 else f"{text[:400]} … {text[-200:]}"))
@@ -106,7 +123,7 @@ class TurnView(QWidget):
             self._block, self._prose = None, self._prose[cut:]
 
     def _receipt(self, result: ToolResult) -> None:
-        text = result.text if len(result.text) <= _RECEIPT_CHARACTERS else result.text[:_RECEIPT_CHARACTERS] + "…"
+        text = clipped(result.summary or result.text, _RECEIPT_CHARACTERS)
         parts: list[QWidget] = [
             label(*(("✓", "done") if result.ok else ("✕", "failed"))),
             TextBlock(markup.receipt(text)),
@@ -117,7 +134,7 @@ class TurnView(QWidget):
             undo.clicked.connect(undo.hide)
             parts.append(undo)
         self._add(row(*parts), text)
-        self._said += f"\n{result.text}\n"
+        self._said += "" if result.summary else f"\n{result.text}\n"
         self._status.setText("Thinking…")
 
     def _finish(self, final: Result | Failed | Cancelled) -> None:
@@ -128,26 +145,9 @@ class TurnView(QWidget):
             if not self._said:
                 self._add(TextBlock(markup.plain(final.text)), final.text)
         elif isinstance(final, Failed) and final.code != "tool_failed":
-            self._fail(final)
+            self._add(error_card(final, self._remote), final.message + final.remedy)
+            self.is_held = final.code != "no_speech"  # A stray key press should not leave a card to dismiss.
+        self._drop_question()
         self.is_over = True
         self._stop.hide()
         self._copy.setVisible(bool(self._said))
-
-    def _fail(self, failed: Failed) -> None:
-        parts: list[QWidget] = [
-            TextBlock(f"<b>{markup.plain(failed.message)}</b>"),
-            TextBlock(markup.advice(failed.remedy)),
-        ]
-        if failed.code in ("no_model_key", "model_key_rejected"):
-            parts.append(row(button("Add a key…", self._add_key, "main"), None))
-        elif failed.sound_kept:
-            parts.append(row(button("Retry", lambda: self._remote(lambda app: app.retry()), "main"), None))
-        self._add(panel(*parts), failed.message + failed.remedy)
-        self.is_held = failed.code != "no_speech"  # A stray key press should not leave a card to dismiss.
-
-    def _add_key(self) -> None:
-        prompt = "Paste an API key from the Claude Console:"
-        remote = self._remote
-        key, accepted = QInputDialog.getText(None, "Sayso", prompt, QLineEdit.EchoMode.Password)
-        if accepted:
-            remote(lambda app: app.add_key(key))

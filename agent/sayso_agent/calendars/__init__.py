@@ -1,0 +1,1 @@
+"""Calendars: Sayso's own, files, subscriptions and CalDAV accounts."""

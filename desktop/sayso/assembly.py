@@ -1,0 +1,95 @@
+"""Puts the agent together as the settings and options describe it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import platformdirs
+
+from sayso import paths
+from sayso.errors import SaysoError
+from sayso.events import Event
+from sayso.keys import find_key
+from sayso.mcp_file import server_configs
+from sayso.settings import Settings, Sources
+from sayso.tools import media, opening, vscode
+from sayso.tools.clipboard import Clipboard, clipboard_tools
+from sayso.tools.music import music_tools
+from sayso_agent.agent import Agent, AgentConfig
+from sayso_agent.alarms import Ringer
+from sayso_agent.mcp.server import Server
+from sayso_agent.models import claude
+from sayso_agent.prompt import SYSTEM_PROMPT
+from sayso_agent.store import Store
+from sayso_agent.surroundings import CalDavAccount, Surroundings
+from sayso_agent.toolbox import BUILT_IN, Toolbox
+from sayso_agent.tools.tool import Scene, tools_in
+from sayso_speech.events import Notice
+
+
+@dataclass(frozen=True)
+class Options:
+    tools: Sequence[str] | None = None
+    use_cache: bool = True
+    conversation: str = ""
+    new: bool = False
+    timeout_s: float | None = None
+    workspace: Path | None = None
+    approve: str = "ask"
+
+
+def open_store() -> Store:
+    return Store(paths.data_folder() / "sayso.db")
+
+
+def assemble(
+    sources: Sources, options: Options, channel: Ringer, clipboard: Clipboard, announce: Callable[[Event], None]
+) -> Agent:
+    settings, store, environment = sources.settings(), open_store(), sources.child_environment()
+    surroundings = Surroundings(
+        _workspace(settings, options, channel),
+        [paths.config_folder(), paths.data_folder(), *filter(None, [sources.env_file])],
+        environment,
+        paths.config_folder() / "calendars",
+        settings.calendar_urls,
+        [_account(sources, number, url) for number, url in enumerate(settings.caldav_accounts, 1)],
+    )
+    music = Path(settings.music_folder).expanduser() if settings.music_folder else platformdirs.user_music_path()
+    lent = [*tools_in(media, opening, vscode), *music_tools(music, settings.music_service), *clipboard_tools(clipboard)]
+    try:
+        servers = [Server(config, store, environment, announce) for config in server_configs(sources)]
+    except SaysoError as error:  # A broken mcp.json holds nothing else up.
+        servers = []
+        announce(Notice(error.message, error.remedy))
+    toolbox = Toolbox(store, [*BUILT_IN, *lent], servers, options.tools)
+    config = AgentConfig(options.use_cache, settings.system_prompt or SYSTEM_PROMPT, settings.max_steps)
+    return Agent(Scene(store, surroundings), toolbox, make_model(sources, store, settings.model), config)
+
+
+def make_model(sources: Sources, store: Store, name: str) -> claude.Claude:
+    address = sources.settings().anthropic_base_url or claude.ADDRESS
+    return claude.Claude(claude.ClaudeConfig(partial(find_key, sources, "ANTHROPIC_API_KEY"), name, address), store)
+
+
+def _workspace(settings: Settings, options: Options, channel: Ringer) -> Path:
+    if options.workspace:
+        if not options.workspace.expanduser().is_dir():
+            raise SaysoError("bad_settings", f"There is no folder {options.workspace}.", "Check --workspace.")
+        return options.workspace.expanduser().resolve()
+    if settings.workspace:
+        return (Path.home() / Path(settings.workspace).expanduser()).resolve()
+    if channel == "terminal" and not Path.home().resolve().is_relative_to(Path.cwd()):
+        return Path.cwd()
+    return platformdirs.user_documents_path() / "Sayso"
+
+
+def _account(sources: Sources, number: int, written: str) -> CalDavAccount:
+    url = urlsplit(written)
+    if url.password or not url.username:
+        remedy = "Write it as https://USER@HOST/PATH, and store its password with `sayso key set CALDAV_PASSWORD`."
+        raise SaysoError("bad_settings", f"CalDAV account {number} needs a user name, and no password.", remedy)
+    address = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
+    password = partial(find_key, sources, "CALDAV_PASSWORD" + f"_{number}" * (number > 1))
+    return CalDavAccount(address, unquote(url.username), password)

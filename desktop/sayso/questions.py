@@ -1,0 +1,49 @@
+"""The questions that wait for the user of the tray app."""
+
+import asyncio
+import re
+import time
+from dataclasses import dataclass
+
+from sayso_agent.events import Approval
+from sayso_agent.trust import Verdict
+
+_PATIENCE_S = 300
+_YES = re.compile(r"\W*(yes|yeah|yep|allow( it)?|approved?|go ahead|do it)(\W+(please|do it|go ahead))?[.!\s]*", re.I)
+_NO = re.compile(r"\W*(no|nope|deny( it)?|don['’]?t( do it)?)(\W+(thanks|thank you|don['’]?t))?\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    since: float
+    verdict: asyncio.Future[Verdict]
+
+
+class Questions:
+    def __init__(self) -> None:
+        self._waiting: dict[str, _Waiting] = {}
+
+    async def ask(self, approval: Approval) -> Verdict:
+        waiting = self._waiting[approval.id] = _Waiting(time.perf_counter(), asyncio.get_running_loop().create_future())
+        try:
+            return await asyncio.wait_for(waiting.verdict, _PATIENCE_S)
+        except TimeoutError:
+            return Verdict(False)
+        finally:
+            del self._waiting[approval.id]
+
+    def answer(self, id: str, verdict: Verdict) -> None:
+        if (waiting := self._waiting.get(id)) and not waiting.verdict.done():
+            waiting.verdict.set_result(verdict)
+
+    def is_answer(self, text: str) -> bool:
+        return bool(self._waiting and (_YES.fullmatch(text) or _NO.fullmatch(text)))
+
+    def answer_in_words(self, text: str, begun: float) -> str:
+        """Gives the reply. A yes that was begun before the question was asked cannot be meant for it."""
+        [(id, waiting), *others] = self._waiting.items()
+        if others or waiting.since > begun:
+            return "It is not clear which question that answers, so nothing was allowed. Please answer again."
+        allowed = bool(_YES.fullmatch(text))
+        self.answer(id, Verdict(allowed))
+        return "Allowed." if allowed else "Denied."

@@ -1,0 +1,45 @@
+"""What has rung. It has a window of its own, so that no request can push it away unseen."""
+
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from sayso.ui.cards import alarm_card
+from sayso.ui.floating import Floating
+from sayso.ui.remote import Remote
+from sayso.ui.widgets import Scroller, discard
+from sayso_agent.events import Rang
+
+_WIDTH, _MARGIN = 400, 16
+
+
+class Alarms(Floating):
+    def __init__(self, remote: Remote) -> None:
+        super().__init__("Sayso alarm")
+        self._remote = remote
+        self._cards: dict[int, QWidget] = {}
+        self._scroller = Scroller((8, 8, 8, 8), 8)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._scroller)
+
+    def add(self, rang: Rang) -> None:
+        card = alarm_card(rang, self._remote, lambda: self.settle(rang.id))
+        self._cards[rang.id] = card
+        self._scroller.column.addWidget(card)
+        card.show()
+        self._fit()
+
+    def settle(self, id: int) -> None:
+        """The user has stopped or snoozed this one; 0 is the latest."""
+        if card := self._cards.pop(id or max(self._cards, default=0), None):
+            discard(card)
+        self._fit()
+
+    def _fit(self) -> None:
+        self._scroller.column.invalidate()
+        screen = self.active_screen().availableGeometry()
+        size = QSize(_WIDTH, self._scroller.column.totalHeightForWidth(_WIDTH)).boundedTo(screen.size() / 2)
+        self.setGeometry(
+            QRect(screen.right() - size.width() - _MARGIN, screen.top() + 3 * _MARGIN, size.width(), size.height())
+        )
+        self.setVisible(bool(self._cards))

@@ -1,0 +1,92 @@
+import asyncio
+
+import psutil
+import pytest
+
+from sayso_agent.events import Approval
+from tests.servers.claude import call
+
+
+async def test_writing_and_editing_are_undone_to_the_byte(user):
+    notes = user.workspace / "notes.txt"
+    notes.write_bytes(original := "\ufeffone\r\ntwo é\r\n".encode())
+    notes.chmod(0o640)
+    assert (await user.calls("edit_file", path="notes.txt", old="one\ntwo", new="1\n2")).undoable
+    assert notes.read_bytes() == "\ufeff1\r\n2 é\r\n".encode()
+    assert (await user.calls("write_file", path="new/deep/a.txt", content="x")).text == "Created new/deep/a.txt."
+    await user.ask("undo")
+    await user.ask("undo")
+    assert (list(user.workspace.iterdir()), notes.read_bytes(), notes.stat().st_mode & 0o777) == (
+        [notes],
+        original,
+        0o640,
+    )
+    assert not user.seen(Approval)
+
+
+async def test_undo_takes_back_a_whole_turn_or_none_of_it(user, claude):
+    claude.will(*(call("write_file", path=name, content=text) for name, text in [("a", "1"), ("b", "2"), ("b", "3")]))
+    await user.ask("Write them")
+    (user.workspace / "a").write_text("mine")
+    assert "changed again since" in (await user.calls("undo")).text
+    assert (user.workspace / "b").read_text() == "3"
+    (user.workspace / "a").write_text("1")
+    assert (await user.calls("undo")).ok
+    assert not list(user.workspace.iterdir())
+
+
+@pytest.mark.parametrize("old", ["absent", "twice"])
+async def test_an_edit_that_is_not_exact_changes_nothing_and_does_not_block_undo(user, old):
+    await user.calls("write_file", path="a.txt", content="twice twice")
+    assert not (await user.calls("edit_file", path="a.txt", old=old, new="x")).ok
+    assert await user.says("undo") == "Undone: Created a.txt."
+
+
+async def test_a_long_file_is_read_in_parts_and_its_text_is_never_the_answer(user, claude):
+    (user.workspace / "long.txt").write_text("".join(f"line {n}\n" for n in range(1, 5001)))
+    first = await user.calls("read_file", path="long.txt")
+    assert (first.summary, len(claude.requests)) == ("Read long.txt.", 2)
+    *_, last, more = first.text.split("\n")
+    following = int(last.split()[1]) + 1
+    assert more == f"[There is more, from line {following}.]"
+    assert (await user.calls("read_file", path="long.txt", line=following)).text.startswith(f"line {following}\n")
+
+
+async def test_a_search_finds_text_but_no_secret_and_follows_no_link(user, tmp_path):
+    (tmp_path / "outside").mkdir()
+    for name in ("src/a.py", ".env", "key.pem", ".git/config", "../outside/b.py"):
+        (user.workspace / name).parent.mkdir(exist_ok=True)
+        (user.workspace / name).write_text("x\nNeedle\n")
+    (user.workspace / "link").symlink_to(tmp_path / "outside")
+    (user.workspace / "c.py").symlink_to(tmp_path / "outside/b.py")
+    assert (await user.calls("search_files", pattern="need+le")).text == "src/a.py:2: Needle"
+    assert (await user.calls("find_files", pattern="**/*.PY")).text == "src/a.py"
+    assert not (await user.calls("search_files", pattern="(")).ok
+
+
+async def test_the_shell_reports_status_bounds_output_and_leaves_a_background_job(user):
+    user.answers(True)
+    failed = await user.calls("bash", command="pwd; echo oops >&2; cat; exit 3")
+    assert (failed.ok, failed.text) == (False, f"{user.workspace}\noops\n[It failed with status 3.]")
+    flood = (await user.calls("bash", command="seq 1000000")).text
+    assert len(flood) < 31_000
+    assert flood.startswith("1\n2\n")
+    assert flood.endswith("1000000\n")
+    job = psutil.Process(int((await user.calls("bash", command="sleep 60 & echo $!")).text))
+    job.kill()
+    assert "cannot be undone" in (await user.calls("undo")).text
+
+
+@pytest.mark.parametrize("how", ["cancel", "timeout"])
+async def test_a_command_that_is_cut_short_leaves_no_children(user, how):
+    user.answers(True)
+    command = "(sleep 60 & echo $! > orphan); setsid sleep 60 & echo $! > own; mv own ready; wait"
+    turn = asyncio.create_task(user.calls("bash", command=command, timeout_s=1 if how == "timeout" else 60))
+    while not (user.workspace / "ready").exists():
+        await asyncio.sleep(0.01)
+    children = [psutil.Process(int((user.workspace / name).read_text())) for name in ("orphan", "ready")]
+    if how == "cancel":
+        turn.cancel()
+    await asyncio.wait([turn])
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, 0.5)[1])
+    assert how == "cancel" or "stopped after 1 s" in turn.result().text
