@@ -24,7 +24,9 @@ def _installed(scene: Scene, slots: dict[str, str]) -> Arguments | None:
 
 
 def _app_names(scene: Scene) -> list[str]:
-    return [app.name for app in installed_apps(scene.surroundings.environment)[:_HINTED_APPS]]
+    """Only those that somebody might say: the rest would cost time, and sway the transcript's style."""
+    names = (app.name for app in installed_apps(scene.surroundings.environment))
+    return [name for name in names if re.fullmatch(r"\w+( \w+){0,2}", name)][:_HINTED_APPS]
 
 
 @tool(phrases=[Phrases(["(open|launch|start) [up] {name}"], _installed)], vocabulary=_app_names)

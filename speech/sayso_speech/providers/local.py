@@ -20,7 +20,7 @@ from sayso_speech.whisper.shelf import Shelf
 if TYPE_CHECKING:
     from sayso_speech.whisper.recogniser import Recogniser
 
-_PIECE_S = 9
+_PIECE_S = 14  # Shorter pieces lost two points of word error rate outside English.
 _LIVE_S = 0.7
 
 
