@@ -18,6 +18,8 @@ for name in [name for name in os.environ if name.startswith(INHERITED) or name i
     del os.environ[name]
 os.environ |= {
     "LANG": "C.UTF-8",
+    "XDG_DATA_HOME": "/nonexistent",  # The machine's own apps would enter the vocabulary.
+    "XDG_DATA_DIRS": "/nonexistent",
     "PULSE_SERVER": "unix:/nonexistent",
     "DBUS_SESSION_BUS_ADDRESS": "unix:path=/nonexistent",
     "PYTHON_KEYRING_BACKEND": "tests.scratch_keyring.ScratchKeyring",

@@ -30,8 +30,9 @@ class User:
         self.equip()
 
     def equip(self, *extra, servers=(), places=None, **config):
-        places = {"calendar_folder": self.home / "calendars", "now": lambda: self.now} | (places or {})
-        scene = Scene(self.store, Surroundings(self.workspace, [self.home], {"PATH": os.environ["PATH"]}, **places))
+        places = {"own_paths": [self.home], "environment": {"PATH": os.environ["PATH"]}} | (places or {})
+        places = {"calendar_folder": self.home / "calendars", "now": lambda: self.now} | places
+        scene = Scene(self.store, Surroundings(self.workspace, **places))
         self.agent = Agent(scene, Toolbox(self.store, [*BUILT_IN, *extra], servers), self.model, AgentConfig(**config))
 
     def answers(self, allowed, always=None):

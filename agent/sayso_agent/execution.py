@@ -32,6 +32,14 @@ def returned(call: Call, outcome: Outcome) -> Returned:
     return Returned(call.id, outcome.ok, outcome.text, outcome.summary, list(outcome.images))
 
 
+@dataclass
+class _Action:
+    call: Call
+    changes: Changes
+    is_journalled: bool
+    row: int | None = None
+
+
 class Executor:
     """For one turn."""
 
@@ -44,27 +52,35 @@ class Executor:
     async def execute(self, call: Call) -> Outcome:
         given = {name: value for name, value in call.arguments.items() if name != COMPLETES}
         self.turn.emit(ToolCall(call.id, call.name, given))
-        changes = Changes(self._store)
+        tool, changes = self.tools.get(call.name), Changes(self._store)
         context = Context(
             self._store, self._scene.surroundings, self._request, self.turn.conversation, changes, self._journal
         )
+        action = _Action(call, changes, is_journalled=tool is not None and tool.journalled and not tool.reads_only)
         try:
-            if (tool := self.tools.get(call.name)) is None:
+            if tool is None:
                 raise ToolError(f"There is no tool named {call.name}.")
             arguments = tool.validate(given)
             question = tool.question(context, **arguments) if tool.question else None
             await self._approve(call, given, await question if inspect.isawaitable(question) else question)
             if tool.is_local:
-                outcome = self._commit(tool, call, context, partial(tool.run, context, **arguments))
+                outcome = self._commit(action, partial(tool.run, context, **arguments), None)
             else:
-                outcome = await self._run_outside(tool, call, arguments, context)
+                # The journal row comes first, so that after a crash the action is known of, and never repeated.
+                changes.save = partial(self._note, action)
+                changes.save()
+                done: Outcome | Commit = await tool.run(context, **arguments)
+                work = done if callable(done) else lambda: done
+                outcome = self._commit(action, work, "done")
         except AgentError:
             raise
         except Exception as error:  # A faulty tool fails its call, not the conversation.
-            if not isinstance(error, ToolError | OSError):
+            is_foreseen = isinstance(error, ToolError | OSError)
+            if not is_foreseen:
                 _log.exception("%s failed", call.name)
-            outcome = Outcome(str(error) or type(error).__name__, ok=False, final=False)
-            self.turn.conversation.append(self.turn.id, returned(call, outcome))
+            changes.made.clear()
+            failure = Outcome(str(error) or type(error).__name__, ok=False, final=False)
+            outcome = self._commit(action, lambda: failure, None if is_foreseen or action.row is None else "unknown")
         undoable = outcome.ok and bool(changes.made)
         self.turn.emit(ToolResult(call.id, call.name, outcome.ok, outcome.text, undoable, outcome.summary))
         return outcome
@@ -85,33 +101,19 @@ class Executor:
             if verdict.always is not None:
                 trust.keep_rule(self._store, question.rules[verdict.always])
 
-    def _commit(self, tool: Tool, call: Call, context: Context, work: Commit, row: int | None = None) -> Outcome:
-        """The change, its journal row and its result commit together."""
-        with self._store.transaction(durable=not tool.reads_only):
+    def _commit(self, action: _Action, work: Commit, outside: State | None) -> Outcome:
+        """The change, its journal row and its result commit together. `outside` is the state of an outside action."""
+        with self._store.transaction(durable=action.is_journalled):
             outcome = work()
-            if row is None and context.changes.made:
-                row = self._journal.begin(self.turn.id, call)
-            if row is not None:
-                state: State = "done" if outcome.ok else "failed"
-                self._journal.record(row, state, outcome.summary or outcome.text, context.changes.made)
-            self.turn.conversation.append(self.turn.id, returned(call, outcome))
+            if action.is_journalled:
+                state = outside or ("done" if action.changes.made else "idle")
+                row = action.row or self._journal.begin(self.turn.id, action.call)
+                self._journal.record(row, state, outcome.summary or outcome.text, action.changes.made)
+            self.turn.conversation.append(self.turn.id, returned(action.call, outcome))
         return outcome
 
-    async def _run_outside(self, tool: Tool, call: Call, arguments: Arguments, context: Context) -> Outcome:
-        """The journal row comes first, so that after a crash the action is known of, and never repeated."""
-        row = None
-        if not tool.reads_only:
+    def _note(self, action: _Action) -> None:
+        if action.is_journalled:
             with self._store.transaction(durable=True):
-                row = self._journal.begin(self.turn.id, call)
-            context.changes.save = partial(self._save, row, call, context.changes)
-        try:
-            done: Outcome | Commit = await tool.run(context, **arguments)
-        except (ToolError, OSError):
-            if row is not None:  # It did nothing, so it must not stand in the way of undoing what came before.
-                self._journal.drop(row)
-            raise
-        return self._commit(tool, call, context, done if callable(done) else lambda: done, row)
-
-    def _save(self, row: int, call: Call, changes: Changes) -> None:
-        with self._store.transaction(durable=True):
-            self._journal.record(row, "unknown", call.name, changes.made)
+                action.row = action.row or self._journal.begin(self.turn.id, action.call)
+                self._journal.record(action.row, "unknown", action.call.name, action.changes.made)

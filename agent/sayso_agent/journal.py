@@ -12,7 +12,8 @@ from sayso_agent.history import Call
 from sayso_agent.store import Store
 
 # An outside action is written down as "unknown" before it starts, and a crash leaves it so.
-State = Literal["unknown", "done", "failed", "undone"]
+# One that changed nothing is "idle": it is still what "undo that" refers to.
+State = Literal["unknown", "done", "idle", "undone", "passed"]
 
 
 class Journal:
@@ -34,23 +35,27 @@ class Journal:
             id,
         )
 
-    def drop(self, id: int) -> None:
-        self._store.rows("DELETE FROM journal WHERE id = ?", id)
-
     def undo(self, call: str = "") -> list[str]:
-        """Undoes one call, or else all that the latest turn did, or nothing. Gives what each had reported."""
-        live = "conversation = ? AND state != 'undone'"
-        latest = f"turn = (SELECT turn FROM journal WHERE {live} ORDER BY id DESC LIMIT 1)"
-        query = f"SELECT * FROM journal WHERE {live} AND {'call = ?' if call else latest} ORDER BY id DESC"
-        actions = self._store.rows(query, self._conversation, call or self._conversation)
+        """Undoes one call, or else what can be undone of the latest turn. Says what became of each action."""
+        waiting = "state NOT IN ('undone', 'passed')"
+        if call:
+            actions = self._store.rows(
+                f"SELECT * FROM journal WHERE {waiting} AND call = ? ORDER BY id DESC LIMIT 1", call
+            )
+        else:
+            latest = f"SELECT turn FROM journal WHERE {waiting} AND conversation = ? ORDER BY id DESC LIMIT 1"
+            query = f"SELECT * FROM journal WHERE {waiting} AND conversation = ? AND turn = ({latest}) ORDER BY id"
+            actions = self._store.rows(query, self._conversation, self._conversation)
         if not actions:
             raise ToolError("There is nothing to undo.")
-        if lasting := [action for action in actions if action["changes"] is None]:
-            raise ToolError(f"That cannot be undone: {lasting[0]['summary'].splitlines()[0]}")
-        actions.reverse()
-        revert(
-            self._store, [c for action in actions for c in msgspec.json.decode(action["changes"], type=list[Change])]
-        )
-        for action in actions:
-            self._store.rows("UPDATE journal SET state = 'undone' WHERE id = ?", action["id"])
-        return [action["summary"] for action in actions]
+        changes = [msgspec.json.decode(action["changes"] or "[]", type=list[Change]) for action in actions]
+        revert(self._store, [change for made in changes for change in made])
+        lines = []
+        for action, made in zip(actions, changes, strict=True):
+            # What cannot be undone is passed over once it has been named, so that the next undo reaches further back.
+            self._store.rows("UPDATE journal SET state = ? WHERE id = ?", "undone" if made else "passed", action["id"])
+            fate = (
+                "Undone" if made else "That changed nothing" if action["state"] == "idle" else "That cannot be undone"
+            )
+            lines.append(f"{fate}: {action['summary'].strip().partition(chr(10))[0]}")
+        return lines

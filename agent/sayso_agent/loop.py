@@ -34,6 +34,8 @@ async def converse(model: Model, request: Request, executor: Executor, steps: in
         turn.conversation.append(turn.id, reply.entry)
         calls = reply.entry.calls
         if not calls and not reply.paused:
+            if len(entries) == len(request.current) + 1 and not reply.entry.text.strip():
+                raise AgentError("empty_reply", "The model's reply was empty.", "Try again.", retryable=True)
             return Answer(reply.entry.text, usage)
         gap = "\n\n" if reply.entry.text else gap
 

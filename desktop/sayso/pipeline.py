@@ -156,6 +156,9 @@ class Pipeline:
                 return Result("Stopped.", "cache", 0)
             if not turn.conversation.awaits_answer():
                 return Result("There is nothing to stop.", "cache", 0)
+        # The model is busy with the turn that asked, so this would wait behind it, and hide its question.
+        if self.questions.are_waiting and not self.agent.knows(text, turn.conversation):
+            raise SaysoError("question_waiting", "A question is waiting for your answer.", "Say yes or no first.")
         result = await self.agent.ask(text, turn)
         self.usage += result.usage
         return result

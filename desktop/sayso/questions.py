@@ -9,7 +9,8 @@ from sayso_agent.events import Approval
 from sayso_agent.trust import Verdict
 
 _PATIENCE_S = 300
-_YES = re.compile(r"\W*(yes|yeah|yep|allow( it)?|approved?|go ahead|do it)(\W+(please|do it|go ahead))?[.!\s]*", re.I)
+_ASSENT = r"(yes|yeah|yep|sure|ok|okay|(allow|approve|do|run)( it| that)?|approved|go ahead|please)"
+_YES = re.compile(rf"\W*(?!please\W*$){_ASSENT}([\s,.!]+{_ASSENT}){{0,3}}[.!\s]*", re.IGNORECASE)
 _NO = re.compile(r"\W*(no|nope|deny( it)?|don['’]?t( do it)?)(\W+(thanks|thank you|don['’]?t))?\W*", re.IGNORECASE)
 
 
@@ -35,6 +36,10 @@ class Questions:
     def answer(self, id: str, verdict: Verdict) -> None:
         if (waiting := self._waiting.get(id)) and not waiting.verdict.done():
             waiting.verdict.set_result(verdict)
+
+    @property
+    def are_waiting(self) -> bool:
+        return bool(self._waiting)
 
     def is_answer(self, text: str) -> bool:
         return bool(self._waiting and (_YES.fullmatch(text) or _NO.fullmatch(text)))

@@ -99,7 +99,7 @@ class Sources:
 
     def child_environment(self) -> dict[str, str]:
         secret = re.compile(
-            r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)S?($|_)|CUSTOM_HEADERS", re.I
+            r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)S?($|_)|CUSTOM_HEADERS|CALENDAR_URLS", re.I
         )
         return {name: value for name, value in self._environment.items() if not secret.search(name)}
 

@@ -136,6 +136,7 @@ async def test_doubtful_requests_miss(user, text):
         ("-7 % 3", "2"),
         ("sin(pi)", "0"),
         ("1/0", None),
+        ("round(1e70, 10**999990)", None),
         ("9**9**9", None),
         ("open('x')", None),
         ("(1).__class__", None),
@@ -154,3 +155,18 @@ async def test_sums_and_the_time_need_no_model(user):
     assert await user.says("What's fifteen percent of 80?") == "15 / 100 * 80 = 12"
     assert await user.says("What time is it?") == "It is 3:00 PM on Wednesday 24 March 2027."
     assert (await user.calls("time_show", zone="Tokyo")).text == "It is 12:00 AM on Thursday 25 March 2027 in Tokyo."
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("Set an alarm for 7 a.m.", "Alarm set for tomorrow at 7:00 AM."),
+        ("set an alarm for half past seven tomorrow", "Alarm set for tomorrow at 7:30 AM."),
+        ("remind me to call the dentist at 2", "Reminder set for tomorrow at 2:00 PM: call the dentist."),
+        ("set a timer for .5 hours", "Started a timer for 30 minutes."),
+        ("what is .5 times 4", "0.5 * 4 = 2"),
+        ("what's on my calendar for today", "Nothing is on your calendar today."),
+    ],
+)
+async def test_common_requests_hit_rightly(user, watch, text, reply):
+    assert await user.says(text) == reply

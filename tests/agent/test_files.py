@@ -1,8 +1,10 @@
 import asyncio
+import os
 
 import psutil
 import pytest
 
+from sayso_agent.conversation import Conversation
 from sayso_agent.events import Approval
 from tests.servers.claude import call
 
@@ -39,6 +41,7 @@ async def test_undo_takes_back_a_whole_turn_or_none_of_it(user, claude):
 async def test_an_edit_that_is_not_exact_changes_nothing_and_does_not_block_undo(user, old):
     await user.calls("write_file", path="a.txt", content="twice twice")
     assert not (await user.calls("edit_file", path="a.txt", old=old, new="x")).ok
+    assert (await user.says("undo")).startswith("That changed nothing")
     assert await user.says("undo") == "Undone: Created a.txt."
 
 
@@ -90,3 +93,27 @@ async def test_a_command_that_is_cut_short_leaves_no_children(user, how):
     await asyncio.wait([turn])
     assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, 0.5)[1])
     assert how == "cancel" or "stopped after 1 s" in turn.result().text
+
+
+async def test_undo_restores_what_it_can_names_the_rest_and_then_reaches_further_back(user, claude):
+    user.answers(True)
+    await user.ask("add eggs to my shopping list")
+    claude.will(call("write_file", path="a", content="1"), call("bash", command="true"))
+    await user.ask("Do both")
+    assert await user.says("undo that") == "Undone: Created a.\nThat cannot be undone: Ran true"
+    await user.ask("add eggs to my shopping list")
+    assert await user.says("undo that") == "That changed nothing: Your shopping list already has eggs."
+    assert await user.says("undo that") == "Undone: Added eggs to your shopping list."
+
+
+async def test_a_receipt_can_be_undone_from_a_later_conversation(user):
+    receipt = await user.calls("write_file", path="a", content="1")
+    user.conversation = Conversation(user.store, "test")
+    assert (await user.calls("undo", call=receipt.id)).text == "Undone: Created a."
+
+
+async def test_a_search_passes_over_saysos_own_key_file_and_survives_a_name_that_is_not_text(user):
+    for name in ("keys.txt", os.fsdecode(b"caf\xe9.txt")):
+        (user.workspace / name).write_text("KEY=1")
+    user.equip(places={"own_paths": [user.workspace / "keys.txt"]})
+    assert (await user.calls("search_files", pattern="KEY")).text == "caf?.txt:1: KEY=1"

@@ -150,7 +150,9 @@ async def test_a_fault_that_waiting_will_not_mend_is_reported_at_once(user, clau
 async def test_an_empty_reply_leaves_the_conversation_usable(user, claude):
     claude.will()
     claude.will("Hello.")
-    assert [await user.says("Hmm"), await user.says("Hello")] == ["", "Hello."]
+    with pytest.raises(AgentError, match="empty"):
+        await user.ask("Hmm")
+    assert await user.says("Hello") == "Hello."
 
 
 async def test_a_paused_reply_is_sent_back_unchanged(user, claude):

@@ -30,6 +30,7 @@ NOW = datetime(2027, 3, 24, 15, tzinfo=LONDON)  # A Wednesday. The clocks go for
         ("a minute and 30 seconds", 90),
         ("a hundred and twenty seconds", 120),
         ("2.5 min", 150),
+        (".5 hours", 1800),
         *(
             (text, None)
             for text in ["ten", "", "0 minutes", "-5 minutes", "ten minutes, five minutes", "a few minutes"]
@@ -52,7 +53,7 @@ def test_lengths_of_time(spoken, seconds):
         ("Friday next week at 9", "04-02 09:00"),
         ("Wednesday at noon", "03-31 12:00"),
         ("at seven", "03-24 19:00"),
-        ("at two", "03-25 02:00"),
+        ("at two", "03-25 14:00"),
         ("seven oh five a.m.", "03-25 07:05"),
         ("seven thirty tomorrow morning", "03-25 07:30"),
         ("7.30 P.M.", "03-24 19:30"),
@@ -85,6 +86,8 @@ def test_moments(spoken, expected):
     "spoken",
     [
         "later",
+        "tomorrow 2 to 4 pm",
+        "99 past 7",
         "tomorrow",
         "tomorrow morning",
         "May at 9",
@@ -122,6 +125,10 @@ def test_what_cannot_be_resolved_is_an_error(spoken):
         ("next week", "03-29 00", "04-05 00"),
         ("the next three days", "03-24 15", "03-27 15"),
         ("Friday at 3", "03-26 15", "03-26 16"),
+        ("tomorrow 2 to 4", "03-25 14", "03-25 16"),
+        ("on Friday from nine to five", "03-26 09", "03-26 17"),
+        ("between 10 and 1 tomorrow", "03-25 10", "03-25 13"),
+        ("tomorrow 8 to 10 pm", "03-25 20", "03-25 22"),
     ],
 )
 def test_periods(spoken, start, end):
@@ -151,3 +158,10 @@ def test_what_a_reply_states_reads_back_the_same():
         assert seconds_in(duration_text(seconds)) == seconds
         when = NOW + timedelta(days=7, minutes=chance.randrange(200 * 24 * 60))
         assert moment(f"{when:%A} {when.day} {when:%B} at {clock_text(when)}", NOW) == when
+
+
+def test_just_after_midnight_tonight_is_now_and_tomorrow_is_in_doubt():
+    now = NOW.replace(hour=0, minute=30)
+    assert [moment(spoken, now) for spoken in ("tonight at 1", "at 7")] == [NOW.replace(hour=1), NOW.replace(hour=7)]
+    with pytest.raises(ToolError, match="Wednesday or Thursday"):
+        moment("tomorrow at 7", now)

@@ -41,8 +41,9 @@ class Sayso:
     def __init__(self, server, model):
         self._server, self._events = server, []
         variables = {"ANTHROPIC_API_KEY": server.key, "ANTHROPIC_BASE_URL": server.url, "SAYSO_WHISPER_MODEL": model}
+        os.environ["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=/nonexistent"  # Or it would pause the user's music.
         self.sources = Sources({}, None, variables)
-        self.pipeline = Pipeline(self.sources, Options(), "benchmark", self._events.append)
+        self.pipeline = Pipeline(self.sources, Options(), "terminal", self._events.append)
         self.hearing = Hearing(self.sources, lambda _: None)
 
     async def hear(self, samples, language="en", release_s=None, speed=1.0):

@@ -21,8 +21,9 @@ KNOWN = [
     "Show me my to-do list.",
     "Put rice on my shopping list.",
     "Read me my shopping list.",
-    "Never mind.",
-    "Undo that.",
+    "Pause the music.",
+    "What time is it?",
+    "Set a timer for ten minutes.",
     "Clear my shopping list.",
 ]
 

@@ -130,6 +130,7 @@ async def test_it_asks_and_a_no_leaves_everything_as_it_was(tray, claude, attemp
         ("Translate what I just copied", call("clipboard_read"), False),
         ("What's on my clipboard?", call("clipboard_read"), False),
         ("Don't look at my clipboard", call("clipboard_read"), True),
+        ("I copied the photos, summarise a.txt", call("clipboard_read"), True),
         ("Copy that to the clipboard", call("clipboard_read"), True),
         ("Copy that", call("clipboard_write", text="x"), False),
         ("Go to example.org.", call("open_url", url="https://www.example.org/"), False),
@@ -177,14 +178,15 @@ async def test_saysos_own_files_ask_even_inside_the_workspace(claude, home):
 
 
 @pytest.mark.parametrize(
-    ("words", "done"), [("Yes, please.", True), ("No.", False), ("Yes?", None), ("Yes, but not that", None)]
+    ("words", "done"),
+    [("Yes, please.", True), ("Okay, run it.", True), ("No.", False), ("Yes?", None), ("Yes, but not that", None)],
 )
 async def test_only_a_plain_yes_allows(tray, words, done):
     await tray.question("Go", call("bash", command="true"))
     reply = tray.pipeline.ask(words)
     await asyncio.wait([tray.turn], timeout=5 if done is not None else 0.3)
     assert [result.ok for result in tray.seen(ToolResult)] == ([] if done is None else [done])
-    reply.cancel()
+    assert done is not None or (await reply).code == "question_waiting"
 
 
 async def test_a_yes_that_began_before_the_question_does_not_answer_it(tray):

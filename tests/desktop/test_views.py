@@ -6,7 +6,8 @@ from sayso.events import Cancelled, Failed, Stamped, Started
 from sayso.hotkeys.gesture import Gesture, Move
 from sayso.ui import markup, theme
 from sayso.ui.popup import Popup, placed
-from sayso_agent.events import Result, Text, ToolResult
+from sayso_agent.events import Approval, Result, Text, ToolResult
+from sayso_agent.trust import Verdict
 from sayso_speech.events import Listening, Notice, Progress, Transcript
 
 HOSTILE = '<h1>big</h1><img src="http://127.0.0.1:9/x.png">'
@@ -121,3 +122,11 @@ def test_auto_repeat_is_one_press_and_a_short_press_is_a_tap():
     assert [gesture.press(at / 30) for at in range(30)] == [Move.PRESS] + [None] * 29
     assert [gesture.release(1), gesture.release(1.1)] == [Move.LET_GO, None]
     assert [gesture.press(2), gesture.release(2.1)] == [Move.PRESS, Move.TAP]
+
+
+def test_a_question_comes_back_from_behind_a_later_request_and_closing_it_is_a_no(shown):
+    shown.play(Started("Tidy up"), Approval("c1", "bash", {}, "Run this?", HOSTILE), turn="asking")
+    shown.play(Started("", listening=True), Failed("question_waiting", "Wait.", ""), turn="later")
+    assert HOSTILE in shown.text
+    shown.click("Close")
+    assert shown.asked == [("answer", "c1", Verdict(False))]

@@ -93,7 +93,11 @@ class Desk:
         self.spawn("dbus-daemon", "--session", "--nofork", f"--address={self.env['DBUS_SESSION_BUS_ADDRESS']}")
         # A window that is mapped before the manager has quite started can stay unmapped.
         self.spawn(
-            "openbox", "--sm-disable", "--startup", f"touch {self.folder}/managed", env={"HOME": str(self.folder)}
+            "openbox",
+            "--sm-disable",
+            "--startup",
+            f"touch {self.folder}/managed",
+            env={"HOME": str(self.folder), "XDG_DATA_DIRS": "/usr/share"},
         )
         until((self.folder / "managed").exists)
         if self._has_tray:

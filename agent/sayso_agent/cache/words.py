@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 # Any other symbol is a word of its own, so that none is dropped unseen.
-_WORD = re.compile(r"\w+(?:['’.:/-]\w+)*|[^\w\s,.!?]")
+_WORD = re.compile(r"(?:(?<![\w.])\.(?=\d))?\w+(?:['’.:/-]\w+)*|[^\w\s,.!?]")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ async def adding(
     context: Context, title: str, when: str, duration: str, place: str, repeat: str, calendar: str
 ) -> Edit:
     now, rule = context.now, repeat_rule(repeat) if repeat.strip() else ""
+    if moments.is_stretch(when):
+        raise ToolError(f"“{when}” may be a stretch of time. Give its start as `when`, like 2:00 pm, and a `duration`.")
     said = moments.understand(when, now)
     timed = first_of(rule, said, now, MORNING_FROM) if rule else moments.resolve(said, now)
     start: date

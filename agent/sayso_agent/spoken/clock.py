@@ -8,7 +8,7 @@ PARTS_OF_DAY = {"morning": (6, 12), "afternoon": (12, 18), "evening": (17, 24), 
 
 _HALF = r"(?P<half> ?[ap]\.? ?m\b\.?)"
 _CLOCKS = [
-    rf"(?P<offset>half|(?:a )?quarter|\d\d?)(?: minutes?)? (?P<way>past|after|to|before) "
+    rf"(?P<offset>half|(?:a )?quarter|\d\d?)(?P<minutes> minutes?)? (?P<way>past|after|to|before) "
     rf"(?P<hour>\d\d?|noon|midnight){_HALF}?",
     rf"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?{_HALF}?",
     rf"(?P<hour>\d\d?)(?: ?(?P<minute>\d\d))?(?: o'?clock)?{_HALF}",
@@ -60,6 +60,10 @@ def _clock(said: dict[str, str | None], part: str | None) -> Clock:
     else:
         hours = [hour % 12, hour % 12 + 12]
     if offset := said.get("offset"):
+        # "Two to four" is a stretch of time, and so may "ten to one" be, unless it is said to be minutes.
+        is_stretch = said["way"] == "to" and not said["minutes"] and offset.isdecimal()
+        if offset.isdecimal() and (int(offset) > 59 or (is_stretch and offset not in ("5", "10", "20", "25"))):
+            raise ValueError(offset)
         minute = int(offset) if offset.isdecimal() else 30 if offset == "half" else 15
         minute *= -1 if said["way"] in ("to", "before") else 1
     totals = [hour * 60 + minute for hour in hours]

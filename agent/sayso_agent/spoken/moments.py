@@ -23,6 +23,11 @@ _DATE = re.compile(
     rf"(?P<date>(?:{_DAY_NUMBER} (?:of )?{_MONTH}|{_MONTH} {_DAY_NUMBER})(?: \d{{4}})?"
     r"|\d{4}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)|in (?:an?|\d+) (?:day|week|month|year)s?)"
 )
+_HOUR = r"(?:(?:[01]?\d|2[0-3])(?::\d\d)?(?: ?[ap]\.?m\.?)?|noon)"
+_STRETCH = re.compile(
+    rf"(?:\b(?:from|between) |(?<!at )(?<![\w:-]))(?P<first>{_HOUR}) (?:to|until|till|and) (?P<last>{_HOUR})(?![\w:])"
+)
+_SMALL_HOURS = 4  # Until then, it is still last night to somebody who has not slept.
 MORNING_FROM, WAKING_FROM = 7, 4  # The earliest bare hour that is taken to be before noon.
 
 
@@ -55,10 +60,15 @@ def understand(spoken: str, now: datetime) -> Spoken:
         clock, part, rest = take_clock(text)
     except ValueError:
         raise _unclear(spoken) from None
-    rest = " ".join(word for word in rest.split() if word not in ("on", "the", "for"))
+    rest = " ".join(word for word in rest.split() if word not in ("on", "the"))
     day = _day(rest, now) if rest else None
     if (rest and day is None) or not (day or clock or part):
         raise _unclear(spoken)
+    if now.hour < _SMALL_HOURS and clock and clock.past_midnight and "tonight" in text:
+        day = now.date() - DAY
+    elif now.hour < _SMALL_HOURS and "tomorrow" in text and (clock or part):
+        days = f"{WEEKDAYS[now.weekday()].title()} or {WEEKDAYS[(now.weekday() + 1) % 7].title()}"
+        raise ToolError(f"It is just after midnight, so “tomorrow” could be {days}. Ask which, and give the date.")
     return Spoken(day, clock, part)
 
 
@@ -73,13 +83,16 @@ def moment(spoken: str, now: datetime, morning_from: int = MORNING_FROM) -> date
 
 
 def resolve(said: Spoken, now: datetime, morning_from: int = MORNING_FROM) -> datetime | None:
-    """With no day, the next time that the clock shows it. On a later day, a bare "seven" is the waking one."""
+    """With no day, the next time today that the clock shows it. On a later day, a bare "seven" is the waking one."""
     if said.exact or said.clock is None:
         return said.exact
     readings, today = said.clock.readings, now.date()
     if said.day is not None and (said.day != today or said.clock.past_midnight):
         return on(said.day + DAY * said.clock.past_midnight, usual_reading(said.clock, morning_from), now)
-    options = [(today, reading) for reading in readings] + [(today + DAY, readings[0])] * (said.day is None)
+    # Late in the evening, "one" is tonight's. In the afternoon, "three" is not three in the morning.
+    is_soon = now.hour >= 21 and readings[0].hour < morning_from and morning_from == WAKING_FROM
+    tomorrow = readings[0] if is_soon else usual_reading(said.clock, morning_from)
+    options = [(today, reading) for reading in readings] + [(today + DAY, tomorrow)] * (said.day is None)
     return on(*next(((day, at) for day, at in options if (day, at) > (today, now.time())), options[-1]), now)
 
 
@@ -107,12 +120,34 @@ def period(spoken: str, now: datetime) -> tuple[datetime, datetime]:
         return midnight(days[0], now), midnight(days[1], now)
     if text.startswith("next ") and (seconds := seconds_in(text.removeprefix("next "))):
         return now, after(now, seconds)
+    if stretch := _stretch(text, now):
+        return stretch
     said = understand(spoken, now)
     if start := resolve(said, now):
         return start, after(start, 3600)
     start = midnight(said.day or today, now)
     from_hour, to_hour = PARTS_OF_DAY.get(said.part or "", (0, 24))
     return start + timedelta(hours=from_hour), start + timedelta(hours=to_hour)
+
+
+def is_stretch(spoken: str) -> bool:
+    return bool(_STRETCH.search(with_digits(spoken)))
+
+
+def _stretch(text: str, now: datetime) -> tuple[datetime, datetime] | None:
+    """ "Friday from nine to five". Where a period is wanted, "ten to one" is one too."""
+    if not (found := _STRETCH.search(text)):
+        return None
+    day = f"{text[: found.start()]} {text[found.end() :]}"
+    first = understand(f"{day} at {found['first']}", now)
+    last = understand(f"at {found['last']}", now).clock
+    start = resolve(first, now)
+    if start and last and first.clock:
+        if len(last.readings) == 1 and (earlier := [t for t in first.clock.readings if t < last.readings[0]]):
+            start = on(start.date(), earlier[-1], now)
+        if ends := [reading for reading in last.readings if reading > start.time()]:
+            return start, on(start.date(), ends[0], now)
+    raise _unclear(text)
 
 
 def after(start: datetime, seconds: float) -> datetime:

@@ -34,7 +34,12 @@ def calculate(_: Context, expression: Filled) -> Outcome:
     # Decimal throughout, so that 0.1 + 0.2 is 0.3 and a huge power overflows at once.
     functions: dict[str, Any] = {name: getattr(Decimal, name) for name in ("sqrt", "ln", "log10", "exp")}
     functions |= {f.__name__: lambda x, f=f: round(Decimal(f(x)), 14) for f in (math.sin, math.cos, math.tan)}
-    functions |= {"abs": abs, "min": min, "max": max, "round": lambda x, places=0: round(x, int(places))}
+    functions |= {
+        "abs": abs,
+        "min": min,
+        "max": max,
+        "round": lambda x, places=0: round(x, int(max(-60, min(places, 60)))),
+    }
     calculator = SimpleEval(functions=functions, names={"pi": Decimal(math.pi), "e": Decimal(math.e)})
     kept = (ast.BinOp, ast.UnaryOp, ast.Call, ast.Name)
     calculator.nodes = {kind: calculator.nodes[kind] for kind in kept}

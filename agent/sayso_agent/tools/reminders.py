@@ -31,7 +31,10 @@ _HOLDS_A_TIME = re.compile(r"\d|\b(morning|afternoon|evening|night|day|days|week
 
 def _is_time(scene: Scene, spoken: str) -> bool:
     with suppress(ToolError):
-        return bool(moments.moment(spoken, scene.now))
+        when, said = moments.moment(spoken, scene.now), moments.understand(spoken, scene.now)
+        # A bare hour that comes out in the dead of night, or a bare stretch, is for the model to weigh.
+        is_open = said.clock is not None and len(said.clock.readings) > 1
+        return not (is_open and when.hour < WAKING_FROM) and not moments.is_stretch(spoken)
     return False
 
 

@@ -80,6 +80,7 @@ async def _search(
 
 def _files(surroundings: Surroundings, root: Path) -> Iterator[Path]:
     """Links are not followed: they may lead where the user was not asked about."""
+    own = {path.resolve() for path in surroundings.own_paths}
     if root.is_file():
         yield root
     for folder, inner, names in os.walk(root):
@@ -92,5 +93,5 @@ def _files(surroundings: Surroundings, root: Path) -> Iterator[Path]:
         )
         for file in (Path(folder, name) for name in sorted(names)):
             with suppress(OSError):
-                if not file.is_symlink():
+                if not (file.is_symlink() or file in own):
                     yield file

@@ -55,6 +55,11 @@ class Outcome:
     summary: str = ""  # Shown in place of a text that is only for the model, such as a file's contents.
     images: Sequence[Image] = ()
 
+    def __post_init__(self) -> None:
+        # A file's name need not be text, and could then be neither saved nor sent.
+        for name in ("text", "summary"):
+            object.__setattr__(self, name, getattr(self, name).encode(errors="replace").decode())
+
 
 # An async tool may give this in place of an outcome: a change to the store, to commit with its journal row.
 Commit = Callable[[], Outcome]
@@ -77,6 +82,7 @@ class Tool:
 
     run: Callable[..., Any]
     reads_only: bool = False
+    journalled: bool = True
     phrases: Sequence[Phrases] = ()
     question: Callable[..., Question | Awaitable[Question | None] | None] | None = None
     vocabulary: Callable[[Scene], list[str]] = lambda _: []
@@ -109,12 +115,8 @@ class Tool:
 
     def _own_schema(self) -> dict[str, Any]:
         schema = msgspec.json.schema(self._shape)["$defs"][self.name]
-        # What every request would pay for, and the model does not need.
-        terse = {
-            name: {key: value for key, value in field.items() if key != "pattern" and (key != "default" or value)}
-            for name, field in schema["properties"].items()
-        }
-        return {"properties": terse, "required": schema["required"]}
+        properties = {name: _terse(field) for name, field in schema["properties"].items()}
+        return {"properties": properties, "required": schema["required"]}
 
     @cached_property
     def _shape(self) -> type[msgspec.Struct]:
@@ -122,6 +124,12 @@ class Tool:
         _, *parameters = inspect.signature(self.run).parameters.values()
         fields = [(p.name, types[p.name], msgspec.NODEFAULT if p.default is p.empty else p.default) for p in parameters]
         return msgspec.defstruct(self.name, fields, kw_only=True, forbid_unknown_fields=True)
+
+
+def _terse(schema: dict[str, Any]) -> dict[str, Any]:
+    """Without what every request would pay for and no model needs. Some servers refuse an unanchored pattern."""
+    kept = {key: value for key, value in schema.items() if key != "pattern" and (key != "default" or value)}
+    return kept | ({"items": _terse(kept["items"])} if "items" in kept else {})
 
 
 def tool(**traits: Any) -> Callable[[Callable[..., Any]], Tool]:

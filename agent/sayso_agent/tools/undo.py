@@ -3,7 +3,7 @@
 from sayso_agent.tools.tool import Context, Outcome, Phrases, tool
 
 
-@tool(phrases=[Phrases(["undo [that|it|this|the last (action|change|one|thing)]", "take that back"])])
+@tool(journalled=False, phrases=[Phrases(["undo [that|it|this|the last (action|change|one|thing)]", "take that back"])])
 def undo(context: Context, call: str = "") -> Outcome:
     """Undo what the latest request changed, or only the tool call with the id `call`."""
-    return Outcome("\n".join(f"Undone: {summary}" for summary in context.journal.undo(call)))
+    return Outcome("\n".join(context.journal.undo(call)))

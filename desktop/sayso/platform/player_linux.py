@@ -1,5 +1,6 @@
 """Players through MPRIS, and the volume through PulseAudio or PipeWire."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from sayso_agent.errors import ToolError
 _MPRIS, _PATH = "org.mpris.MediaPlayer2", "/org/mpris/MediaPlayer2"
 _RANKS = {"Playing": 0, "Paused": 1}
 _TIMEOUT_S = 1
+_LOADS_S = 0.15
 
 
 class MprisPlayer:
@@ -26,7 +28,7 @@ class MprisPlayer:
             if not players:
                 raise ToolError("No music player is running.")
             # Whatever makes a sound is to be paused, not only the first of them.
-            sounding = [name for name, state in players if state.get("PlaybackStatus") == "Playing"]
+            sounding = [name for name, state in players if state["PlaybackStatus"] == "Playing"]
             MprisPlayer._last_used = players[0][0]
             for name in sounding if control == "Pause" else [players[0][0]]:
                 _call(bus, new_method_call(_player(name), control))
@@ -35,7 +37,7 @@ class MprisPlayer:
         with _bus() as bus:
             for _, state in _players(bus):
                 about = {key: value for key, (_, value) in state.get("Metadata", {}).items()}
-                if state.get("PlaybackStatus") in _RANKS:
+                if state["PlaybackStatus"] in _RANKS:
                     artists = about.get("xesam:artist") or []
                     artist = artists if isinstance(artists, str) else ", ".join(artists)
                     return Playing(about.get("xesam:title", ""), artist, state["PlaybackStatus"] != "Playing")
@@ -45,9 +47,15 @@ class MprisPlayer:
         with suppress(ToolError), _bus() as bus:
             for name, _ in _players(bus):
                 abilities = _properties(bus, DBusAddress(_PATH, name, _MPRIS))
-                if "file" in abilities.get("SupportedUriSchemes", []):
+                # mpv takes files without saying so. Browsers and Spotify name neither scheme.
+                if {"file", "ftp"} & set(abilities.get("SupportedUriSchemes", [])):
                     _call(bus, new_method_call(_player(name), "OpenUri", "s", (file.as_uri(),)))
-                    _call(bus, new_method_call(_player(name), "Play"))
+                    time.sleep(_LOADS_S)
+                    # A paused player stays paused, and an idle mpv calls itself stopped until it has been paused.
+                    if _properties(bus, _player(name)).get("PlaybackStatus") != "Playing":
+                        for control in ("Pause", "Play"):
+                            _call(bus, new_method_call(_player(name), control))
+                            time.sleep(_LOADS_S / 5)
                     return True
         return False
 
@@ -92,10 +100,11 @@ def _players(bus: Any) -> list[tuple[str, dict[str, Any]]]:
     for name in _call(bus, message_bus.ListNames())[0]:
         if name.startswith(f"{_MPRIS}.") and name != f"{_MPRIS}.playerctld":  # That one only mirrors another.
             with suppress(DBusErrorResponse, TimeoutError):
-                players.append((name, _properties(bus, _player(name))))
-    return sorted(
-        players, key=lambda p: (_RANKS.get(p[1].get("PlaybackStatus", ""), 2), p[0] != MprisPlayer._last_used)
-    )
+                state: dict[str, Any] = {"PlaybackStatus": "Stopped"} | _properties(bus, _player(name))
+                if state.get("Metadata", {}).get("mpris:trackid") == ("o", "/noplaylist"):  # An idle mpv "plays".
+                    state["PlaybackStatus"] = "Stopped"
+                players.append((name, state))
+    return sorted(players, key=lambda p: (_RANKS.get(p[1]["PlaybackStatus"], 2), p[0] != MprisPlayer._last_used))
 
 
 def _player(name: str) -> DBusAddress:

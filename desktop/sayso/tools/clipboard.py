@@ -9,7 +9,9 @@ from sayso_agent.tools.replies import clipped
 from sayso_agent.tools.tool import Context, Outcome, Tool
 from sayso_agent.trust import Question
 
-_READING = r"clipboard|(?:\bi|i've|have|just|the) copied"
+_READING = (
+    r"clipboard|\b(?:what|text|link|code|thing|words) i(?:'ve| have)? (?:just )?copied|\bthe copied (?:text|link)"
+)
 _WRITING = (
     r"clipboard|\bcopy (?:it|that|this|them|those|the (?:answer|result|text|link))\b(?! (?:file|folder|to|into)\b)"
 )

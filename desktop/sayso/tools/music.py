@@ -49,9 +49,11 @@ def music_tools(folder: Path, service: str) -> list[Tool]:
                 raise ToolError(f"{what} has only {counted(len(tracks), 'track')}.")
             queue = paths.private(paths.data_folder() / "queue.m3u")
             queue.write_text("#EXTM3U\n" + "".join(f"{each.place}\n" for each in tracks[track - 1 :]), encoding="utf-8")
-            if not system_player(context.surroundings.environment).open(queue):
-                open_with_default(str(queue), context.surroundings.environment)
-            return Outcome(f"Playing {what}." if len(tracks) == 1 else f"Playing {what}, from {tracks[track - 1]}.")
+            what += f", from {tracks[track - 1]}" * (len(tracks) > 1)
+            if system_player(context.surroundings.environment).open(queue):
+                return Outcome(f"Playing {what}.")
+            open_with_default(str(queue), context.surroundings.environment)
+            return Outcome(f"Opened {what} in your music player.")
 
         return await asyncio.to_thread(work)
 

@@ -39,7 +39,13 @@ class Alarms(Floating):
         self._scroller.column.invalidate()
         screen = self.active_screen().availableGeometry()
         size = QSize(_WIDTH, self._scroller.column.totalHeightForWidth(_WIDTH)).boundedTo(screen.size() / 2)
+        # Halfway down, since the system's own notification takes a corner.
         self.setGeometry(
-            QRect(screen.right() - size.width() - _MARGIN, screen.top() + 3 * _MARGIN, size.width(), size.height())
+            QRect(
+                screen.right() - size.width() - _MARGIN,
+                screen.center().y() - size.height() // 2,
+                size.width(),
+                size.height(),
+            )
         )
         self.setVisible(bool(self._cards))

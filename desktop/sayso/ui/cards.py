@@ -1,5 +1,6 @@
 """The panels that want something of the user: a question, an alarm, an error."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -13,10 +14,16 @@ from sayso.ui.widgets import TextBlock, button, label, panel, row
 from sayso_agent.events import Approval, Rang
 from sayso_agent.trust import Verdict
 
+_UNREAD_S = 0.4
+
 
 def question_card(approval: Approval, remote: Remote) -> QFrame:
+    shown_at = time.monotonic()
+
     def answer(verdict: Verdict) -> None:
-        remote(lambda app: app.answer(approval.id, verdict))
+        # The next question appears where the last one was, under the second half of a double click.
+        if not verdict.allowed or time.monotonic() - shown_at > _UNREAD_S:
+            remote(lambda app: app.answer(approval.id, verdict))
 
     buttons = [
         button("&Allow once", partial(answer, Verdict(True)), "main"),

@@ -143,7 +143,9 @@ class Popup(Floating):
             self._fade.start(_STAY_MS)
 
     def _ended(self, turn: str, view: TurnView, final: Result | Failed | Cancelled) -> None:
-        if isinstance(final, Cancelled) and not view.has_body:
+        is_put_off = isinstance(final, Failed) and final.code == "question_waiting"
+        if is_put_off or (isinstance(final, Cancelled) and not view.has_body):
+            view.setProperty("seen", True)
             self.dismiss() if turn == self._shown else self._drop(turn)
         elif turn == self._shown:
             self._start_fade()
@@ -174,7 +176,8 @@ class Popup(Floating):
         if (view := self._views.get(self._shown) if self._shown is not None else None) and view.is_over:
             view.setProperty("seen", True)
             self._fit()
-            if not (view.is_held or self.underMouse()):
+            is_in_the_way = any(other.question for other in self._views.values())
+            if not ((view.is_held and not is_in_the_way) or self.underMouse()):
                 self._fade.start(_STAY_MS + view.words * _MS_PER_WORD)
 
     def _say(self, words: str, device: str) -> None:
