@@ -11,7 +11,7 @@ from typing import Protocol
 
 from sayso.assembly import Options
 from sayso.control import ControlServer
-from sayso.errors import EXPLAINED
+from sayso.errors import EXPLAINED, SaysoError
 from sayso.events import Event, Failed, Final, Ready, Stamped
 from sayso.explaining import explain
 from sayso.hearing import Hearing
@@ -59,7 +59,12 @@ class App:
         self._control: ControlServer | None = None
         self._pipeline = Pipeline(sources, options, "tray", self._publish, screen)
         self._pipeline.on_new_conversation = lambda: screen.show_conversation([])
-        self._hearing = Hearing(sources, self._announce)
+        try:
+            self._hearing = Hearing(sources, self._announce)
+        except SaysoError as error:  # The pinned provider has lost its key, and the menu to unpin it is in this app.
+            sources.options["speech_provider"] = "local"
+            self._announce(Notice(f"{error.message} Using local Whisper for now.", error.remedy))
+            self._hearing = Hearing(sources, self._announce)
         self._gesture = Gesture()
         self._keyboard: Keyboard | None = None
         self._listening: tuple[Listener, asyncio.Future[Final]] | None = None
@@ -127,7 +132,7 @@ class App:
         self._pipeline.press("Snooze", Call("", "reminder_snooze", {"id": id}))
 
     def hush(self) -> None:
-        self._pipeline.hush()
+        self._pipeline.ringing.end()
 
     def answer(self, id: str, verdict: Verdict) -> None:
         self._pipeline.questions.answer(id, verdict)

@@ -2,11 +2,9 @@
 
 import asyncio
 import logging
-import math
 import re
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import TYPE_CHECKING
 
 from sayso.assembly import Options, assemble, make_model
 from sayso.errors import SaysoError
@@ -14,6 +12,7 @@ from sayso.events import Cancelled, Event, Final, Hushed, Publish, Stamped, Star
 from sayso.explaining import explain
 from sayso.platform.clipboard import SystemClipboard
 from sayso.questions import Questions
+from sayso.ringing import Ringing
 from sayso.settings import Sources
 from sayso.slash import find_command
 from sayso.tools.clipboard import Clipboard
@@ -25,15 +24,10 @@ from sayso_agent.history import Call
 from sayso_agent.trust import Approver, Verdict
 from sayso_speech.events import Level, Report, Transcript
 
-if TYPE_CHECKING:
-    from sayso_speech.bell import Bell
-
 Hear = Callable[[Report], Awaitable[Transcript]]
 
-_RINGS_S = 60
 
 _STOP = re.compile(r"\W*(please )?(stop|cancel|never ?mind|forget it)( it| that)?(,? please)?\W*", re.IGNORECASE)
-_HUSH = re.compile(r"\W*(please )?(stop|cancel|dismiss)( it| that| the (alarm|timer))?(,? please)?\W*", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
@@ -60,8 +54,7 @@ class Pipeline:
         self._running: set[asyncio.Task[Result]] = set()
         self._chores: set[asyncio.Task[None]] = set()
         self._models = [self.agent.model]
-        self._rang_at = -math.inf
-        self._bell: Bell | None = None
+        self.ringing = Ringing()
         self._conversation = Conversation(self._store, channel, options.conversation)
         if not (options.conversation or options.new):
             self._conversation = Conversation.latest(self._store, channel)
@@ -85,20 +78,12 @@ class Pipeline:
         """For a program that keeps running: rings what falls due, and gets the model and the MCP servers ready."""
 
         def ring(rang: Rang) -> None:
-            self._rang_at = time.monotonic()
             self._publish(Stamped(rang))
-            from sayso_speech.bell import ROUND_S, Bell
-
-            self._bell = self._bell or Bell()
-            self._bell.ring(ROUND_S if rang.kind == "reminder" else _RINGS_S)
+            self.ringing.start(rang)
 
         self._chore(keep_watch(self._store, self._channel, self.agent.scene.surroundings.now, ring))
         self._chore(self.agent.model.prepare())
         self.agent.toolbox.start()
-
-    def hush(self) -> None:
-        if self._bell:
-            self._bell.hush()
 
     def is_complete(self, text: str) -> bool:
         return (
@@ -135,7 +120,7 @@ class Pipeline:
         return any([task.cancel() for task in self._running if task is not asyncio.current_task()])  # noqa: C419
 
     async def close(self) -> None:
-        self.hush()
+        self.ringing.hush()
         tasks = [*self._running, *self._chores]
         for task in tasks:
             task.cancel()
@@ -146,9 +131,9 @@ class Pipeline:
     async def _answer(self, text: str, turn: Turn, begun: float) -> Result:
         if self.questions.is_answer(text):
             return Result(self.questions.answer_in_words(text, begun), "cache", 0)
-        # Said to an alarm, it is not meant for a long job, nor for another timer that is still running.
-        if time.monotonic() - self._rang_at < _RINGS_S and _HUSH.fullmatch(text):
-            self._rang_at = -math.inf
+        is_for_the_alarm = self.ringing.is_told_to_stop(text)
+        self.ringing.end()
+        if is_for_the_alarm:
             self._publish(Stamped(Hushed()))
             return Result("Stopped.", "cache", 0)
         if _STOP.fullmatch(text):
@@ -188,9 +173,11 @@ class Pipeline:
 
         async def run() -> Result:
             try:
-                async with asyncio.timeout(self._options.timeout_s):
+                async with asyncio.timeout(self._options.timeout_s) as limit:
                     return await work(Turn(id, conversation, emit, self._approve), emit, begun)
             except TimeoutError:
+                if not limit.expired():
+                    raise
                 message = f"The request was not finished after {self._options.timeout_s:g} s."
                 raise SaysoError("timeout", message, "Try again, or raise --timeout.", retryable=True) from None
 
@@ -201,7 +188,7 @@ class Pipeline:
             if not outcome.done():
                 outcome.set_result(final)
 
-        self.hush()  # The user is plainly there, and the microphone should not hear it.
+        self.ringing.hush()  # The user is plainly there, and the microphone should not hear it.
         emit(started)
         task = asyncio.create_task(run())
         task.add_done_callback(finish)

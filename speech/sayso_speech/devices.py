@@ -28,7 +28,7 @@ def list_microphones() -> list[Device]:
 
 def choose(devices: list[Device], wanted: str) -> Device | None:
     """By name, by number in the list, or by a part of a name that only one has."""
-    text = wanted.strip().casefold()
+    text = " ".join(wanted.split()).casefold()
     named = [device for device in devices if text in (device.name.casefold(), (device.source or "").casefold())]
     if not named and text.isdecimal():
         return devices[int(text)] if int(text) < len(devices) else None
@@ -88,5 +88,6 @@ def _portaudio_devices() -> list[Device]:
 
 def _distinct(names: list[str]) -> list[str]:
     """Numbers the second of two like microphones, so that it can be chosen."""
+    names = [" ".join(name.split()) for name in names]
     counts = [names[: index + 1].count(name) for index, name in enumerate(names)]
     return [name if count == 1 else f"{name} ({count})" for name, count in zip(names, counts, strict=True)]

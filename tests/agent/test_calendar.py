@@ -87,7 +87,7 @@ async def test_one_occurrence_changes_without_the_rest(user):
     await change_a_series(user)
 
 
-@pytest.mark.parametrize("text", [ICS, "\ufeff" + ICS.replace("\n", "\r\n") + "\r\n\r\n"])
+@pytest.mark.parametrize("text", [ICS, "\ufeff" + ICS.replace("\n", "\r\n") + "\r\n\r\n", ICS.replace("\n", "  \n")])
 async def test_a_file_is_read_in_the_users_zone_and_never_changed(user, text):
     save(user, "Work.ICS", text.encode())
     assert await user.says("What's on my calendar tomorrow?") == TOMORROW

@@ -8,7 +8,7 @@ from sayso.ui import markup, theme
 from sayso.ui.popup import Popup, placed
 from sayso_agent.events import Approval, Result, Text, ToolResult
 from sayso_agent.trust import Verdict
-from sayso_speech.events import Listening, Notice, Progress, Transcript
+from sayso_speech.events import Heard, Listening, Notice, Progress, Transcript
 
 HOSTILE = '<h1>big</h1><img src="http://127.0.0.1:9/x.png">'
 
@@ -110,6 +110,11 @@ def test_sound_that_was_kept_can_be_retried(shown):
 def test_a_download_shows_its_size(shown):
     shown.play(Progress("download", "small", 200_000_000, 969_000_000), turn="")
     assert "200 of 969 MB" in shown.text
+    shown.play(Started("", listening=True), Heard())
+    shown.play(Progress("download", "small", 300_000_000, 969_000_000), turn="")
+    assert "300 of 969 MB" in shown.text
+    shown.click("Stop")
+    assert shown.asked == [("cancel",)]
 
 
 @pytest.mark.parametrize("screen", [QRect(0, 0, 1920, 1080), QRect(-1097, -617, 1097, 617), QRect(0, 0, 480, 320)])

@@ -1,5 +1,6 @@
 """Events in the iCalendar format: listing their occurrences, and changing them."""
 
+import re
 import uuid
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -39,6 +40,7 @@ class Occurrence:
 
 def parse(text: str) -> Any:
     """A file may hold several calendars, one after another."""
+    text = re.sub(r"[ \t]+(?=\r?\n(?![ \t]))", "", text)  # Trailing spaces, except where a line is folded.
     first, *others = icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)
     for other in others:
         first.subcomponents += other.subcomponents

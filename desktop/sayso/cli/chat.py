@@ -29,7 +29,7 @@ async def _chat(arguments: Namespace) -> int:
             keyboard = Keyboard()
         next_line = keyboard.line if keyboard else _piped_lines().get
         while (line := await next_line()) is not None and (word := line.strip().lower()) not in _EXITS:
-            terminal.pipeline.hush()
+            terminal.pipeline.ringing.hush()
             if word:
                 with keyboard.during_turn(terminal.pipeline.cancel) if keyboard else nullcontext():
                     final = await (terminal.hear(None) if word in VOICE else terminal.ask(line.strip()))

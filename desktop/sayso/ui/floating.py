@@ -53,6 +53,7 @@ class Floating(QWidget):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.current().line))  # The mask is coarser than the outline.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QColor(theme.current().line))
             painter.setBrush(QColor(theme.current().surface))

@@ -7,7 +7,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
-from sayso.events import Cancelled, Event, Failed, Ready, Stamped, Started
+from sayso.events import Cancelled, Event, Failed, Stamped, Started
 from sayso.ui.floating import PILL_HEIGHT, Floating
 from sayso.ui.meter import Meter
 from sayso.ui.remote import Remote
@@ -38,6 +38,7 @@ class Popup(Floating):
         self._shown: str | None = None  # A turn, or "" for news that belongs to none.
         self._screen: QScreen | None = None
         self._is_listening = False
+        self._shows_progress = True
 
         self._meter, self._words, self._device = Meter(), label(), label(name="quiet")
         self._words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -130,17 +131,15 @@ class Popup(Floating):
             if not is_busy:
                 view.is_over, view.is_held = True, bool(event.remedy)
                 self._start_fade()
-        elif isinstance(event, Progress) and event.done < event.total and self._is_listening:
-            self._say(progress_text(event), "")
-        elif isinstance(event, Progress | Ready) and view is None and self._shown != "":
-            self._show_progress(event)
-
-    def _show_progress(self, event: Progress | Ready) -> None:
-        if isinstance(event, Progress):
-            self._say(progress_text(event), "")
-        elif self.isVisible():
-            self._say("Ready.", "")
-            self._fade.start(_STAY_MS)
+        elif isinstance(event, Progress) and view and is_busy:
+            # A request that waits for the speech model needs its Stop button.
+            self._is_listening = self._is_listening and self._meter.is_live
+            view.take(event)
+        elif isinstance(event, Progress) and view is None and self._shown != "" and self._shows_progress:
+            is_done = event.stage == "convert" and event.done == event.total
+            self._say("The speech model is ready." if is_done else progress_text(event), "")
+            if is_done:
+                self._fade.start(_STAY_MS)
 
     def _ended(self, turn: str, view: TurnView, final: Result | Failed | Cancelled) -> None:
         is_put_off = isinstance(final, Failed) and final.code == "question_waiting"
@@ -210,8 +209,15 @@ class Popup(Floating):
         self.setGeometry(placed(QSize(width, height), self._screen.availableGeometry()))
         self.show()
 
+    def mousePressEvent(self, _: QEvent) -> None:
+        """A click puts a download's pill away; the tray's tip still has it."""
+        if self._shown is None:
+            self._shows_progress = False
+            self.dismiss()
+
     def enterEvent(self, _: QEvent) -> None:
-        self._fade.stop()
+        if self._shown is not None:
+            self._fade.stop()
 
     def leaveEvent(self, _: QEvent) -> None:
         self._start_fade()
