@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -98,7 +99,7 @@ async def test_a_broken_server_shows_its_own_error_and_holds_nothing_up(user, co
 
 async def test_a_command_that_only_the_login_shell_knows_is_found(user, connect, tmp_path):
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/counter").write_text(f"#!/bin/sh\nexec {' '.join(COUNTER)}\n")
+    (tmp_path / "bin/counter").write_text(f"#!/bin/sh\nexec {shlex.join(COUNTER)}\n")
     (tmp_path / "bin/counter").chmod(0o755)
     (tmp_path / ".profile").write_text(f"echo Welcome; PATH={tmp_path}/bin:$PATH")
     connect(ServerConfig("c", "counter"), environment={"PATH": os.defpath, "SHELL": "/bin/bash", "HOME": str(tmp_path)})
