@@ -115,7 +115,8 @@ def test_a_pass_can_be_abandoned_midway(recogniser):
 
 
 @pytest.mark.parametrize(
-    ("text", "score", "finished"), [("go go go go go", -0.1, True), ("lid", -1.5, True), ("and so", -0.1, False)]
+    ("text", "score", "finished"),
+    [("go go go go go", -0.1, True), ("Next, next.", -0.1, True), ("lid", -1.5, True), ("and so", -0.1, False)],
 )
 def test_a_bad_reading_is_made_again_on_the_full_window(whisper, recogniser, text, score, finished):
     tokens, windows = Tokens(whisper), []

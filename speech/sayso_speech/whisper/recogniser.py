@@ -22,8 +22,8 @@ _MAX_TOKENS = 224
 _LOW_SCORE = -1.0
 _NO_SPEECH = 0.6
 
-# A phrase of three words or more said twice over, or anything said four times.
-_REPETITION = re.compile(r"\b((?:\w+ ){3,})\1|(\w.{0,30}?)\2{3}")
+# The whole text, or a phrase of three words or more, said twice over; or anything said four times.
+_REPETITION = re.compile(r"\b((?:\w+ ){3,})\1|(\w.{0,30}?)\2{3}|^(.+ )\3$")
 # What Whisper makes of noise. When these are really said, it is sure of their language.
 _FILLER = re.compile(
     r"^\W*(thank you|thanks|you|oh|so|bye|merci|danke|vielen dank|gracias|obrigad[oa])( very much)?\W*$"
