@@ -21,7 +21,7 @@ class Meaning(Enum):
     COMPLETE = 0.78
     PLAIN = 1.0
     UNKNOWN = 1.8  # The latest words are not transcribed yet, or leave it open.
-    HALTING = 2.3
+    HALTING = 2.8
     UNFINISHED = 3.0
 
 

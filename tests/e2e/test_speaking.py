@@ -12,6 +12,7 @@ import pytest
 from tests.e2e.desk import DESK, HEADSET
 from tests.program import COMMAND, sayso, until
 from tests.servers.claude import call
+from tests.servers.hub import HubServer
 from tests.voice import script
 
 ADD = "Add oat milk to my shopping list."
@@ -205,3 +206,24 @@ def test_the_terminal_can_listen_too(desk, whisper):
     assert json.loads(ask.stdout.readline())["device"] == HEADSET
     desk.speak(script(0.2, ADD), HEADSET)
     assert "Added oat milk" in json.loads(ask.stdout.readlines()[-1])["text"]
+
+
+def test_with_no_sound_server_a_device_is_recorded_at_its_own_rate(desk, whisper):
+    code = "import sayso_speech.devices as d; d.server_sources = lambda: None; import sayso.__main__"
+    ask = desk.spawn(sys.executable, "-c", code, "ask", "--mic", "--json", stdout=subprocess.PIPE)
+    assert json.loads(ask.stdout.readline())["device"] in ("default", "pulse")
+    desk.speak(script(0.2, ADD))
+    assert "Added oat milk" in json.loads(ask.stdout.readlines()[-1])["text"]
+
+
+def test_typing_works_while_the_model_downloads(desk, tmp_path):
+    with HubServer({"model.bin": b"x" * 1000}) as hub:
+        hub.stalls = True
+        env = {"HF_ENDPOINT": hub.url, "SAYSO_WHISPER_MODEL": "test/model", "XDG_CACHE_HOME": str(tmp_path)}
+        desk.spawn(*COMMAND, env=env)
+        until(lambda: hub.starts and desk.window(POPUP))
+        desk.x("key", "alt+shift+t")
+        until(lambda: focus(desk) == "Sayso")
+        desk.x("type", "add tea to my shopping list")
+        desk.x("key", "Return")
+        until(lambda: "tea" in sayso("ask", "show my shopping list").out)

@@ -12,11 +12,12 @@ class HubServer(LoopbackServer):
         self.files = files
         self.budget = None  # Bytes that it will send before the line goes dead.
         self.corruptions = 0
+        self.stalls = False
         self.starts = []
 
     def answer(self, exchange):
         name = exchange.path.rpartition("/")[2]
-        if exchange.path.startswith("/api/models/test/"):
+        if "/api/models/test/" in exchange.path:
             return exchange.reply(
                 200, {"id": "test/x", "sha": _COMMIT, "siblings": [{"rfilename": n} for n in self.files]}
             )
@@ -27,6 +28,8 @@ class HubServer(LoopbackServer):
             return exchange.reply(200, data, {"ETag": hashlib.sha256(data).hexdigest(), "X-Repo-Commit": _COMMIT})
         start = int(exchange.headers["Range"].removeprefix("bytes=").rstrip("-"))
         self.starts.append((name, start))
+        if self.stalls:
+            self.closing.wait()
         data = data[start:]
         if self.corruptions and name == "model.bin":
             self.corruptions -= 1

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file, save_file
 
-from tests.program import sayso
+from tests.program import free_port, sayso
 from tests.servers.hub import HubServer
 
 FILES = {"model.bin": os.urandom(3_000_000), "config.json": b"{}", "tokenizer.json": b"{}", "README.md": b"Unwanted"}
@@ -59,6 +59,15 @@ def test_a_download_that_was_cut_off_resumes(hub):
     hub.budget, hub.starts = None, []
     assert Path(fetch().events[-1]["folder"], "model.bin").read_bytes() == FILES["model.bin"]
     assert hub.starts[0] == ("model.bin", 1_000_000)
+
+
+def test_a_download_goes_through_a_proxy(hub, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")  # Nothing answers there.
+    for name in ("http_proxy", "HTTP_PROXY"):
+        monkeypatch.setenv(name, hub.url)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    assert Path(fetch().events[-1]["folder"], "model.bin").read_bytes() == FILES["model.bin"]
 
 
 def test_a_corrupt_download_is_made_again(hub):

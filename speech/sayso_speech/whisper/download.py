@@ -49,6 +49,7 @@ def _fetch(url: str, path: Path, size: int, etag: str, report: Callable[[], None
     path.touch()
     failures = 0
     while failures < _ATTEMPTS:
+        report()  # Also the caller's chance to stop, if the line has gone dead.
         had = path.stat().st_size
         try:
             if had < size:
