@@ -27,8 +27,8 @@ class Hearing:
         self.pinned = choice
         self.providers = Failover([*self.available.values()] if choice == "auto" else [self.available[choice]])
 
-    async def prepare(self) -> bool:
-        """Whether a provider is ready to answer at full speed."""
+    async def prepare(self) -> None:
+        """Gets the first provider that works ready to answer at full speed."""
         await asyncio.to_thread(DETECTORS[self._sources.settings().voice_detector])
         for provider in self.providers.providers:
             try:
@@ -36,8 +36,7 @@ class Hearing:
             except EXPLAINED as error:
                 self._report(Notice(error.message, error.remedy))
             else:
-                return True
-        return False
+                return
 
     def listener(
         self, names: Sequence[str] = (), is_complete: Callable[[str], bool] = lambda _: False, *, held: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 
@@ -15,6 +15,9 @@ from sayso_agent.tools.reminders import Repeat, When
 from sayso_agent.tools.replies import numbered
 from sayso_agent.tools.tool import Arguments, Commit, Context, Filled, Outcome, Phrases, Scene, tool
 from sayso_agent.trust import Question
+
+if TYPE_CHECKING:
+    from sayso_agent.calendars.sources import Agenda
 
 Period = Annotated[
     str, Meta(description="As spoken: “today”, “Friday afternoon”, “next week”, “next 10 days”, a time.")
@@ -41,7 +44,7 @@ async def calendar_show(context: Context, when: Period = "today") -> Outcome:
 
     start, end = moments.period(when or "today", context.now)
     found = await agenda(context.store, context.surroundings, start, end)
-    lines = [each.occurrence.text(context.now, dated=end - start > DAY) for each in found.events]
+    lines = _lines(found, start, end, context.now)
     span = _span(start, end, context.now)
     text = numbered(f"Your calendar {span}:", lines) if lines else f"Nothing is on your calendar {span}."
     return Outcome("\n".join([*found.faults, text]), final=not found.faults)
@@ -55,7 +58,7 @@ async def calendar_free(context: Context, when: Period, duration: str = "") -> O
     start, end = moments.period(when, context.now)
     end = moments.after(start, duration_s(duration)) if duration else end
     found, span = await agenda(context.store, context.surroundings, start, end), _span(start, end, context.now)
-    lines = [each.occurrence.text(context.now, dated=end - start > DAY) for each in found.events]
+    lines = _lines(found, start, end, context.now)
     if any(each.occurrence.is_busy for each in found.events):
         return Outcome("\n".join([*found.faults, numbered(f"You have plans {span}:", lines)]))
     if found.faults:
@@ -116,6 +119,10 @@ async def calendar_move(
 async def calendar_delete(context: Context, title: Filled, when: Period = "", series: bool = False) -> Outcome | Commit:
     """Delete the event with these words in its title: one occurrence, unless `series` is set."""
     return await _carry_out(context)
+
+
+def _lines(found: "Agenda", start: datetime, end: datetime, now: datetime) -> list[str]:
+    return [each.occurrence.text(now, dated=end - start > DAY) for each in found.events]
 
 
 def _span(start: datetime, end: datetime, now: datetime) -> str:
