@@ -3,7 +3,8 @@
 import asyncio
 import platform
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sayso_agent.cache.phrasebook import Phrasebook
@@ -11,7 +12,8 @@ from sayso_agent.conversation import Conversation, Past, new_id
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Result
 from sayso_agent.execution import Executor, Turn
-from sayso_agent.history import Asked, Call, Closed, Replied
+from sayso_agent.history import Asked, Attachment, Call, Closed, Replied
+from sayso_agent.journal import Journal
 from sayso_agent.loop import Answer, converse
 from sayso_agent.models.model import Model, Request
 from sayso_agent.prompt import SYSTEM_PROMPT
@@ -46,10 +48,22 @@ class Agent:
 
     async def ask(self, text: str, turn: Turn) -> Result:
         """Raises `AgentError`. It may be cancelled at any point, and leaves the conversation usable."""
+        return await self.replay(text, turn) or await self.consult(text, turn)
+
+    async def replay(self, text: str, turn: Turn) -> Result | None:
+        """The cache's answer, if it has one."""
+        call = self._lookup(_asked(text).text, turn.conversation)
+        return await self.perform(text, call, turn) if call else None
+
+    async def take_back(self, earlier: str, turn: Turn) -> None:
+        """Undoes what the turn with the id `earlier` changed, or raises."""
+        if Journal(self.scene.store, turn.conversation.id).actions(earlier):
+            await self.perform("Undo", Call("", "undo", {"call": earlier}), replace(turn, id=new_id()))
+
+    async def consult(self, text: str, turn: Turn, attachments: Sequence[Attachment] = ()) -> Result:
+        """The model's answer."""
         started = time.perf_counter()
-        asked = _asked(text)
-        if call := self._lookup(asked.text, turn.conversation):
-            return await self.perform(asked.text, call, turn)
+        asked = _asked(text, attachments)
         await self.model.check()
         executor = Executor(self.scene, await self.toolbox.everything(), asked.text, turn)
         async with turn.conversation.locked():
@@ -105,15 +119,15 @@ def _setting(scene: Scene) -> str:
     return f"The system is {platform.system()}, and the workspace is {scene.surroundings.workspace}."
 
 
-def _asked(text: str) -> Asked:
-    if not text.strip():
+def _asked(text: str, attachments: Sequence[Attachment] = ()) -> Asked:
+    if not (text.strip() or attachments):
         raise AgentError("empty_request", "The request is empty.", "Say or type what you want.")
     if len(text) > LONGEST_REQUEST:
         message = f"The request has {len(text):,} characters, and the limit is {LONGEST_REQUEST:,}."
         raise AgentError("request_too_long", message, "Shorten it.")
     # A terminal in another encoding hands over bytes that are not text, which could be neither saved nor sent.
     text = text.strip().encode(errors="replace").decode()
-    return Asked(text, datetime.now().astimezone().strftime("%A %Y-%m-%d %H:%M %Z"))
+    return Asked(text, datetime.now().astimezone().strftime("%A %Y-%m-%d %H:%M %Z"), list(attachments))
 
 
 def _ms_since(started: float) -> float:

@@ -24,6 +24,10 @@ class Text(Struct, frozen=True, tag="text"):
     delta: str
 
 
+class Thinking(Struct, frozen=True, tag="thinking"):
+    delta: str
+
+
 class ToolCall(Struct, frozen=True, tag="tool_call"):
     id: str
     name: str
@@ -77,7 +81,10 @@ class Result(Struct, frozen=True, tag="result"):
     ms: float
     usage: Usage = Usage()
     model: str = ""
+    kept: bool = False  # The model gave this answer on an earlier occasion.
 
 
-AgentEvent = Text | ToolCall | Approval | Answered | ToolResult | Retrying | Compacting | Rang | ServerFault | Result
+AgentEvent = (
+    Text | Thinking | ToolCall | Approval | Answered | ToolResult | Retrying | Compacting | Rang | ServerFault | Result
+)
 Emit = Callable[[AgentEvent], None]

@@ -13,9 +13,18 @@ class Image(Struct, frozen=True):
     data: str  # In base64.
 
 
+class Attachment(Struct, frozen=True):
+    """A file that came with a request: its text, or else an image."""
+
+    name: str
+    text: str = ""
+    image: Image | None = None
+
+
 class Asked(Struct, frozen=True, tag="asked"):
     text: str
     when: str  # As the model is told it. It is kept, so that the history reads the same on every request.
+    attachments: list[Attachment] = []
 
 
 class Prose(Struct, frozen=True, tag="prose"):

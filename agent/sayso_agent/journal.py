@@ -1,5 +1,6 @@
 """The record of what was done, and its undoing."""
 
+import sqlite3
 import time
 from collections.abc import Sequence
 from typing import Literal
@@ -14,6 +15,8 @@ from sayso_agent.store import Store
 # An outside action is written down as "unknown" before it starts, and a crash leaves it so.
 # One that changed nothing is "idle": it is still what "undo that" refers to.
 State = Literal["unknown", "done", "idle", "undone", "passed"]
+
+_WAITING = "state NOT IN ('undone', 'passed')"
 
 
 class Journal:
@@ -35,16 +38,18 @@ class Journal:
             id,
         )
 
+    def actions(self, turn: str) -> list[sqlite3.Row]:
+        """Those of a turn that have not been undone."""
+        return self._store.rows(f"SELECT * FROM journal WHERE {_WAITING} AND turn = ? ORDER BY id", turn)
+
     def undo(self, call: str = "") -> list[str]:
-        """Undoes one call, or else what can be undone of the latest turn. Says what became of each action."""
-        waiting = "state NOT IN ('undone', 'passed')"
+        """Undoes the call or turn with this id, or else the latest turn. Says what became of each action."""
         if call:
-            actions = self._store.rows(
-                f"SELECT * FROM journal WHERE {waiting} AND call = ? ORDER BY id DESC LIMIT 1", call
-            )
+            query = f"SELECT * FROM journal WHERE {_WAITING} AND call = ? ORDER BY id DESC LIMIT 1"
+            actions = self._store.rows(query, call) or self.actions(call)
         else:
-            latest = f"SELECT turn FROM journal WHERE {waiting} AND conversation = ? ORDER BY id DESC LIMIT 1"
-            query = f"SELECT * FROM journal WHERE {waiting} AND conversation = ? AND turn = ({latest}) ORDER BY id"
+            latest = f"SELECT turn FROM journal WHERE {_WAITING} AND conversation = ? ORDER BY id DESC LIMIT 1"
+            query = f"SELECT * FROM journal WHERE {_WAITING} AND conversation = ? AND turn = ({latest}) ORDER BY id"
             actions = self._store.rows(query, self._conversation, self._conversation)
         if not actions:
             raise ToolError("There is nothing to undo.")

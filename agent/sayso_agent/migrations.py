@@ -34,6 +34,7 @@ MIGRATIONS = [
     );
     CREATE INDEX journal_by_conversation ON journal (conversation);
     CREATE INDEX journal_by_call ON journal (call);
+    CREATE INDEX journal_by_turn ON journal (turn);
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE lists (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
     CREATE TABLE list_items (

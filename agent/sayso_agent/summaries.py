@@ -10,7 +10,7 @@ from sayso_agent.conversation import Past
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Compacting
 from sayso_agent.execution import Turn
-from sayso_agent.history import Asked, Closed, Replied, Returned
+from sayso_agent.history import Asked, Closed, Image, Replied, Returned
 from sayso_agent.models.model import Model, Request
 from sayso_agent.tools.replies import clipped
 
@@ -35,10 +35,16 @@ def is_crowded(past: Past) -> bool:
     for entry in (entry for turn in past.turns for entry in turn):
         size += len(entry.text.encode())
         if isinstance(entry, Returned):
-            size += sum(max(_IMAGE_CHARACTERS, len(image.data) // 50) for image in entry.images)
+            size += sum(map(_weight, entry.images))
+        elif isinstance(entry, Asked):
+            size += sum(_weight(each.image) if each.image else len(each.text.encode()) for each in entry.attachments)
         elif isinstance(entry, Replied):
             size += sum(len(msgspec.json.encode(call)) for call in entry.calls)
     return size > _ROOMY_CHARACTERS
+
+
+def _weight(image: Image) -> int:
+    return max(_IMAGE_CHARACTERS, len(image.data) // 50)
 
 
 async def compact(model: Model, past: Past, turn: Turn) -> Past:

@@ -39,6 +39,13 @@ class Toolbox:
             for server in self.servers:
                 server.start()
 
+    def take_over(self, old: "Toolbox") -> None:
+        """A server whose entry has not changed keeps running, since it may hold state, such as a browser's."""
+        for index, server in enumerate(self.servers):
+            if same := next((each for each in old.servers if each.config == server.config and each.is_running), None):
+                self.servers[index] = same
+                old.servers.remove(same)
+
     async def everything(self) -> dict[str, Tool]:
         """Only a server that has never yet listed its tools is waited for, and a slow one only once."""
         self.start()

@@ -13,6 +13,7 @@ from sayso.errors import SaysoError
 from sayso.events import Event
 from sayso.keys import find_key
 from sayso.mcp_file import server_configs
+from sayso.model_choice import make_model
 from sayso.settings import Settings, Sources
 from sayso.tools import media, opening, vscode
 from sayso.tools.clipboard import Clipboard, clipboard_tools
@@ -20,7 +21,6 @@ from sayso.tools.music import music_tools
 from sayso_agent.agent import Agent, AgentConfig
 from sayso_agent.alarms import Ringer
 from sayso_agent.mcp.server import Server
-from sayso_agent.models import claude
 from sayso_agent.prompt import SYSTEM_PROMPT
 from sayso_agent.store import Store
 from sayso_agent.surroundings import CalDavAccount, Surroundings
@@ -45,9 +45,14 @@ def open_store() -> Store:
 
 
 def assemble(
-    sources: Sources, options: Options, channel: Ringer, clipboard: Clipboard, announce: Callable[[Event], None]
+    sources: Sources,
+    store: Store,
+    options: Options,
+    channel: Ringer,
+    clipboard: Clipboard,
+    announce: Callable[[Event], None],
 ) -> Agent:
-    settings, store, environment = sources.settings(), open_store(), sources.child_environment()
+    settings, environment = sources.settings(), sources.child_environment()
     surroundings = Surroundings(
         _workspace(settings, options, channel),
         [paths.config_folder(), paths.data_folder(), *filter(None, [sources.env_file])],
@@ -66,11 +71,6 @@ def assemble(
     toolbox = Toolbox(store, [*BUILT_IN, *lent], servers, options.tools)
     config = AgentConfig(options.use_cache, settings.system_prompt or SYSTEM_PROMPT, settings.max_steps)
     return Agent(Scene(store, surroundings), toolbox, make_model(sources, store, settings.model), config)
-
-
-def make_model(sources: Sources, store: Store, name: str) -> claude.Claude:
-    address = sources.settings().anthropic_base_url or claude.ADDRESS
-    return claude.Claude(claude.ClaudeConfig(partial(find_key, sources, "ANTHROPIC_API_KEY"), name, address), store)
 
 
 def _workspace(settings: Settings, options: Options, channel: Ringer) -> Path:

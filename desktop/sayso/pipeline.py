@@ -4,12 +4,15 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
-from sayso.assembly import Options, assemble, make_model
+from sayso.assembly import Options, assemble, open_store
+from sayso.chores import Chores
 from sayso.errors import SaysoError
 from sayso.events import Cancelled, Event, Final, Hushed, Publish, Stamped, Started
 from sayso.explaining import explain
+from sayso.model_choice import make_model
 from sayso.platform.clipboard import SystemClipboard
 from sayso.questions import Questions
 from sayso.ringing import Ringing
@@ -20,7 +23,8 @@ from sayso_agent.alarms import Ringer, keep_watch
 from sayso_agent.conversation import Conversation, new_id
 from sayso_agent.events import Approval, Rang, Result, Text, Usage
 from sayso_agent.execution import Turn
-from sayso_agent.history import Call
+from sayso_agent.history import Attachment, Call
+from sayso_agent.toolbox import Toolbox
 from sayso_agent.trust import Approver, Verdict
 from sayso_speech.events import Level, Report, Transcript
 
@@ -47,12 +51,13 @@ class Pipeline:
         self.questions = Questions()
         self._ask_user = ask_user or self.questions.ask
         clipboard = clipboard or SystemClipboard(sources.child_environment())
-        self.agent = assemble(sources, options, channel, clipboard, lambda event: publish(Stamped(event)))
+        self._store = open_store()
+        self._assemble = partial(assemble, sources, self._store, options, channel, clipboard, self.announce)
+        self.agent = self._assemble()
         self.usage = Usage()
         self.on_new_conversation: Callable[[], None] = lambda: None
-        self._store = self.agent.scene.store
         self._running: set[asyncio.Task[Result]] = set()
-        self._chores: set[asyncio.Task[None]] = set()
+        self._chores = Chores(self.announce)
         self._models = [self.agent.model]
         self.ringing = Ringing()
         self._conversation = Conversation(self._store, channel, options.conversation)
@@ -66,9 +71,25 @@ class Pipeline:
         return self._conversation
 
     def new_conversation(self) -> None:
-        self._conversation = Conversation(self._store, self._channel)
+        self.open_conversation("")
+
+    def open_conversation(self, id: str) -> None:
+        self._conversation = Conversation(self._store, self._channel, id)
         self._conversation.touch()
         self.on_new_conversation()
+
+    def announce(self, event: Event) -> None:
+        """What belongs to no turn."""
+        self._publish(Stamped(event))
+
+    def reconfigure(self) -> None:
+        """Takes up the settings and `mcp.json` as they now are. A turn that is running ends with the old ones."""
+        old, self.agent = self.agent, self._assemble()
+        self._models.append(self.agent.model)
+        self.agent.toolbox.take_over(old.toolbox)
+        self.agent.toolbox.start()
+        self._chores.start(self.agent.model.prepare())
+        self._chores.start(self._retire(old.toolbox, set(self._running)))
 
     def switch_model(self, name: str) -> None:
         self.agent.model = make_model(self._sources, self._store, name)
@@ -81,8 +102,8 @@ class Pipeline:
             self._publish(Stamped(rang))
             self.ringing.start(rang)
 
-        self._chore(keep_watch(self._store, self._channel, self.agent.scene.surroundings.now, ring))
-        self._chore(self.agent.model.prepare())
+        self._chores.start(keep_watch(self._store, self._channel, self.agent.scene.surroundings.now, ring))
+        self._chores.start(self.agent.model.prepare())
         self.agent.toolbox.start()
 
     def is_complete(self, text: str) -> bool:
@@ -90,14 +111,29 @@ class Pipeline:
             self.questions.is_answer(text) or bool(_STOP.fullmatch(text)) or self.agent.knows(text, self._conversation)
         )
 
-    def ask(self, text: str) -> asyncio.Future[Final]:
+    def ask(self, text: str, attachments: Sequence[Attachment] = ()) -> asyncio.Future[Final]:
         async def work(turn: Turn, _: Report, begun: float) -> Result:
+            if attachments:
+                return await self._consult(text, turn, attachments)
             if not (found := find_command(text)):
                 return await self._answer(text, turn, begun)
             command, words = found
             if reply := await command(self, turn, words):
                 turn.emit(Text(reply))
             return Result(reply, "cache", 0)
+
+        return self._start(Started(text), work)
+
+    def ask_again(self, text: str) -> asyncio.Future[Final]:
+        """Past the cache."""
+        return self._start(Started(text), lambda turn, *_: self._consult(text, turn))
+
+    def correct(self, mistaken_turn: str, text: str) -> asyncio.Future[Final]:
+        """Takes back what a misheard request did, and makes the one that was meant."""
+
+        async def work(turn: Turn, _: Report, begun: float) -> Result:
+            await self.agent.take_back(mistaken_turn, turn)
+            return await self._answer(text, turn, begun)
 
         return self._start(Started(text), work)
 
@@ -108,7 +144,7 @@ class Pipeline:
             return await self._answer(transcript.text, turn, begun)
 
         if listening:
-            self._chore(self.agent.model.connect())
+            self._chores.start(self.agent.model.connect())
         return self._start(Started("", listening), work)
 
     def press(self, label: str, call: Call) -> asyncio.Future[Final]:
@@ -121,10 +157,8 @@ class Pipeline:
 
     async def close(self) -> None:
         self.ringing.hush()
-        tasks = [*self._running, *self._chores]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        self.cancel()
+        await asyncio.gather(self._chores.close(), *self._running, return_exceptions=True)
         await asyncio.gather(self.agent.toolbox.close(), *(model.close() for model in self._models))
         self._store.close()
 
@@ -141,12 +175,13 @@ class Pipeline:
                 return Result("Stopped.", "cache", 0)
             if not turn.conversation.awaits_answer():
                 return Result("There is nothing to stop.", "cache", 0)
+        return await self.agent.replay(text, turn) or await self._consult(text, turn)
+
+    async def _consult(self, text: str, turn: Turn, attachments: Sequence[Attachment] = ()) -> Result:
         # The model is busy with the turn that asked, so this would wait behind it, and hide its question.
-        if self.questions.are_waiting and not self.agent.knows(text, turn.conversation):
+        if self.questions.are_waiting:
             raise SaysoError("question_waiting", "A question is waiting for your answer.", "Say yes or no first.")
-        result = await self.agent.ask(text, turn)
-        self.usage += result.usage
-        return result
+        return await self.agent.consult(text, turn, attachments)
 
     async def _approve(self, approval: Approval) -> Verdict:
         return (
@@ -155,9 +190,12 @@ class Pipeline:
             else Verdict(self._options.approve == "yes")
         )
 
-    def _chore(self, work: Coroutine[None, None, None]) -> None:
-        self._chores.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._chores.discard)
+    async def _retire(self, toolbox: Toolbox, users: set[asyncio.Task[Result]]) -> None:
+        try:
+            if users:
+                await asyncio.wait(users)
+        finally:
+            await toolbox.close()
 
     def _start(
         self, started: Started, work: Callable[[Turn, Report, float], Awaitable[Result]]
@@ -185,6 +223,7 @@ class Pipeline:
         def finish(task: asyncio.Task[Result]) -> None:
             self._running.discard(task)
             emit(final := _final(task))
+            self.usage += final.usage if isinstance(final, Result) else Usage()
             if not outcome.done():
                 outcome.set_result(final)
 

@@ -59,7 +59,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     transcription_model: str = ""
 
     talk_key: str = "Alt+M"
+    dictation_key: str = "Alt+Shift+M"
     window_key: str = "Alt+Shift+T"
+    cue_sounds: bool = True
+    lower_music: bool = True
+    spoken_replies: bool = False
+    voice: str = ""
     theme: Literal["system", "light", "dark"] = "system"
     keys_in_keyring: tuple[str, ...] = ()
 

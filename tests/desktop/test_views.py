@@ -24,7 +24,7 @@ class Shown:
     """A popup, as the user sees it."""
 
     def __init__(self):
-        self.asked = []
+        self.asked, self.talking = [], self
         self.popup = Popup(lambda action: action(self))
 
     def __getattr__(self, name):

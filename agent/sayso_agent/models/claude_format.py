@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sayso_agent.history import Asked, Call, Closed, Entry, Opaque, Prose, Replied, Returned
+from sayso_agent.history import Asked, Call, Closed, Entry, Image, Opaque, Prose, Replied, Returned
 from sayso_agent.mcp.tools import McpTool
 from sayso_agent.tools.tool import Tool
 
@@ -61,9 +61,14 @@ def _blocks(turn: Sequence[Entry], *, is_current: bool) -> Iterator[tuple[str, B
     results = {entry.call: entry for entry in turn if isinstance(entry, Returned)}
     for entry in turn:
         match entry:
-            case Asked(text, when):
+            case Asked(text, when, attachments):
                 yield "user", _text(f"[{when}]")
-                yield "user", _text(text)
+                for attached in attachments:
+                    yield "user", _text(f"[Attached: {attached.name}]\n{attached.text}")
+                    if attached.image:
+                        yield "user", _image(attached.image)
+                if text:
+                    yield "user", _text(text)
             case Closed(text):
                 yield "assistant", _text(text.strip() or "Done.")
             case Replied(parts):
@@ -89,11 +94,11 @@ def _text(text: str) -> Block:
     return {"type": "text", "text": text}
 
 
+def _image(image: Image) -> Block:
+    return {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.data}}
+
+
 def _result(result: Returned) -> Block:
     text = result.text if result.text.strip() else "(no output)"
-    images = [
-        {"type": "image", "source": {"type": "base64", "media_type": i.media_type, "data": i.data}}
-        for i in result.images
-    ]
-    content = [_text(text), *images] if images else text
+    content = [_text(text), *map(_image, result.images)] if result.images else text
     return {"type": "tool_result", "tool_use_id": result.call, "content": content, "is_error": not result.ok}

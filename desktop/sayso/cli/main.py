@@ -9,6 +9,7 @@ from pathlib import Path
 _GROUPS = {
     "model": "get the speech model ahead of use",
     "key": "store an API key",
+    "cache": "see or forget what has been learned",
     "mcp": "manage MCP servers",
     "rules": "see or revoke what is always allowed",
     "vscode": "the companion extension for VS Code",
@@ -17,6 +18,7 @@ _CONTROLS = {
     "start": "start listening, until `stop`",
     "stop": "stop listening, and act on what was said",
     "toggle": "start listening until silence, or stop",
+    "dictate": "start dictating into the focused app, or stop",
     "cancel": "abandon the request in progress",
     "show": "open the typed window",
     "quit": "end the running app",
@@ -86,6 +88,7 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     command("chat", "chat:run", "converse in the terminal", turns)
     transcribe = command("transcribe", "speech:transcribe", "turn recordings into text")
     transcribe.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    command("doctor", "doctor:run", "test every part, and say how to mend what fails")
     command("devices", "speech:devices", "list the microphones")
     model = command("model fetch", "speech:fetch_model", "download and convert it")
     model.add_argument("name", nargs="?", help="a model other than the one in the settings")
@@ -99,6 +102,14 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     command("mcp list", "mcp:show", "start each server, and show its tools or its error")
     command("mcp remove", "mcp:remove", "remove a server").add_argument("name")
     command("mcp import", "mcp:take_over", "copy Claude Desktop's servers").add_argument("file", nargs="?", type=Path)
+    command("cache list", "cache:show", "list the learned commands, kept answers and routines")
+    explain = command("cache explain", "cache:explain", "say what the cache would do, and run nothing", turns)
+    explain.add_argument("text", nargs="*", metavar="TEXT", help="a request; with none, one a line from standard input")
+    forget = command("cache forget", "cache:forget", "forget one entry")
+    forget.add_argument(
+        "which", nargs="+", metavar="ID|TEXT", help="its id from `cache list`, or a request that hits it"
+    )
+    command("cache clear", "cache:clear", "forget all that was learned; routines stay")
     command("rules list", "rules:show", "list them")
     command("rules revoke", "rules:revoke", "take one back").add_argument("number", type=int)
     command("vscode install", "vscode:install", "install it")

@@ -59,7 +59,7 @@ def error_card(failed: Failed, remote: Remote) -> QFrame:
     if failed.code in ("no_model_key", "model_key_rejected"):
         parts.append(row(button("Add a key…", partial(_add_key, remote), "main"), None))
     elif failed.sound_kept:
-        parts.append(row(button("Retry", lambda: remote(lambda app: app.retry()), "main"), None))
+        parts.append(row(button("Retry", lambda: remote(lambda app: app.talking.retry()), "main"), None))
     return panel(*parts)
 
 

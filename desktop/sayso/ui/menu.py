@@ -14,7 +14,7 @@ class Menu(QMenu):
         super().__init__()
         self._remote = remote
         self._choices: Choices | None = None
-        self.addAction("&Speak", lambda: remote(App.toggle))
+        self.addAction("&Speak", lambda: remote(lambda app: app.talking.toggle()))
         self.addAction("&Type…", show_window)
         self.addAction("&New conversation", lambda: remote(App.new_conversation))
         self.addSeparator()

@@ -31,7 +31,7 @@ class TurnView(QWidget):
         self._block: TextBlock | None = None
         self._request = TextBlock(name="quiet")
         self._status = label(name="quiet")
-        self._stop = button("Stop", lambda: remote(lambda app: app.cancel()))
+        self._stop = button("Stop", lambda: remote(lambda app: app.talking.cancel()))
         self._copy = button("Copy", lambda: QApplication.clipboard().setText(self._said.strip()))
         self.footer = row(self._status, None, self._copy, self._stop, spacing=2)
         self._column = QVBoxLayout(self)

@@ -58,7 +58,7 @@ class Window(QWidget):
         self._composer.sent.connect(lambda text: remote(lambda app: app.ask(text)))
         more = button("Menu", lambda: None)
         more.setMenu(menu)
-        bottom = row(self._composer, button("Speak", lambda: remote(lambda app: app.toggle()), "main"), more)
+        bottom = row(self._composer, button("Speak", lambda: remote(lambda app: app.talking.toggle()), "main"), more)
         bottom.setContentsMargins(16, 8, 12, 14)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -120,4 +120,4 @@ class Window(QWidget):
         if all(view.is_over for view, _ in self._turns.values()):
             self.close()
         else:
-            self._remote(lambda app: app.cancel())
+            self._remote(lambda app: app.talking.cancel())
