@@ -10,5 +10,7 @@ from sayso_agent.store import Store
 
 
 def make_model(sources: Sources, store: Store, name: str) -> Model:
-    address = sources.settings().anthropic_base_url or claude.ADDRESS
+    """An empty `name` means the configured model."""
+    settings = sources.settings()
+    name, address = name or settings.model, settings.anthropic_base_url or claude.ADDRESS
     return claude.Claude(claude.ClaudeConfig(partial(find_key, sources, "ANTHROPIC_API_KEY"), name, address), store)

@@ -40,6 +40,8 @@ class ClaudeConfig:
 
 
 class Claude:
+    provider = "anthropic"
+
     def __init__(self, config: ClaudeConfig, store: Store) -> None:
         self._config, self._store = config, store
         self.name = LINES.get(config.model.lower(), config.model)
