@@ -41,6 +41,7 @@ class Approval(Struct, frozen=True, tag="approval"):
     question: str
     detail: str  # The exact command, diff or arguments.
     always: list[str] = []  # What the user may allow for good.
+    asker: str = ""  # The teammate who asks, if one does.
 
 
 class Answered(Struct, frozen=True, tag="answered"):
@@ -75,6 +76,29 @@ class ServerFault(Struct, frozen=True, tag="mcp_error"):
     message: str
 
 
+class TeammateNews(Struct, frozen=True, tag="teammate"):
+    name: str
+    state: Literal["working", "idle", "failed", "stopped"]
+    text: str = ""
+
+
+class Lookup(Struct, frozen=True, tag="lookup"):
+    """The cache has been asked."""
+
+    hit: bool
+    ms: float
+
+
+class ModelCall(Struct, frozen=True, tag="model_call"):
+    """A step of the model has ended."""
+
+    model: str
+    provider: str
+    ms: float
+    usage: Usage = Usage()
+    error: str = ""  # Its code, if it failed.
+
+
 class Result(Struct, frozen=True, tag="result"):
     text: str
     route: Literal["cache", "model"]
@@ -85,6 +109,19 @@ class Result(Struct, frozen=True, tag="result"):
 
 
 AgentEvent = (
-    Text | Thinking | ToolCall | Approval | Answered | ToolResult | Retrying | Compacting | Rang | ServerFault | Result
+    Text
+    | Thinking
+    | ToolCall
+    | Approval
+    | Answered
+    | ToolResult
+    | Retrying
+    | Compacting
+    | Rang
+    | ServerFault
+    | TeammateNews
+    | Lookup
+    | ModelCall
+    | Result
 )
 Emit = Callable[[AgentEvent], None]

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from sayso_agent.errors import AgentError
-from sayso_agent.events import AgentEvent, Answered, Result
+from sayso_agent.events import AgentEvent, Answered, Lookup, ModelCall, Result
 from sayso_speech.errors import SpeechError
 from sayso_speech.events import Heard, Level, SpeechEvent
 
@@ -56,8 +56,8 @@ class Stamped(Struct, frozen=True):
     time: float = field(default_factory=time.time)
 
     def to_json(self) -> bytes | None:
-        """None for the events that only drive a display."""
-        if isinstance(self.event, Started | Level | Heard | Answered | Hushed):
+        """None for the events that only drive a display or a trace."""
+        if isinstance(self.event, Started | Level | Heard | Answered | Hushed | Lookup | ModelCall):
             return None
         within = {"turn": self.turn, "conversation": self.conversation} if self.turn else {}
         return msgspec.json.encode(msgspec.to_builtins(self.event) | {"time": self.time} | within)

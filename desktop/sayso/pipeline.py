@@ -147,6 +147,16 @@ class Pipeline:
             self._chores.start(self.agent.model.connect())
         return self._start(Started("", listening), work)
 
+    def dictate(self, hear: Hear, deliver: Callable[[str], Awaitable[str]]) -> asyncio.Future[Final]:
+        """The words go to `deliver`, which gives the reply. Neither the agent nor the conversation sees them."""
+
+        async def work(_: Turn, report: Report, __: float) -> Result:
+            transcript = await hear(report)
+            report(transcript)
+            return Result(await deliver(transcript.text), "cache", 0)
+
+        return self._start(Started("", listening=True), work)
+
     def press(self, label: str, call: Call) -> asyncio.Future[Final]:
         """A button that stands for a call, such as Undo."""
         return self._start(Started(label), lambda turn, *_: self.agent.perform(label, call, turn))
