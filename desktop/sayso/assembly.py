@@ -16,7 +16,8 @@ from sayso.mcp_file import server_configs
 from sayso.model_choice import make_model
 from sayso.settings import Settings, Sources
 from sayso.tools import media, opening, vscode
-from sayso.tools.clipboard import Clipboard, clipboard_tools
+from sayso.tools.clipboard import Clipboard
+from sayso.tools.context import desktop_tools
 from sayso.tools.music import music_tools
 from sayso_agent.agent import Agent, AgentConfig
 from sayso_agent.alarms import Ringer
@@ -62,7 +63,11 @@ def assemble(
         [_account(sources, number, url) for number, url in enumerate(settings.caldav_accounts, 1)],
     )
     music = Path(settings.music_folder).expanduser() if settings.music_folder else platformdirs.user_music_path()
-    lent = [*tools_in(media, opening, vscode), *music_tools(music, settings.music_service), *clipboard_tools(clipboard)]
+    lent = [
+        *tools_in(media, opening, vscode),
+        *music_tools(music, settings.music_service),
+        *desktop_tools(clipboard, environment),
+    ]
     try:
         servers = [Server(config, store, environment, announce) for config in server_configs(sources)]
     except SaysoError as error:  # A broken mcp.json holds nothing else up.
