@@ -3,7 +3,7 @@
 import re
 
 from sayso.errors import SaysoError
-from sayso.settings import PASSWORDS, Sources
+from sayso.settings import PASSWORDS, Settings, Sources
 from sayso.settings_files import save_env, save_setting
 
 _SERVICE = "sayso"
@@ -23,6 +23,11 @@ def find_key(sources: Sources, name: str) -> str:
     except keyring.errors.KeyringError as error:
         message = f"{name} is in the system keyring, which could not be opened."
         raise SaysoError("keyring_locked", message, f"Unlock it, or set {name}.", retryable=True) from error
+
+
+def has_key(sources: Sources, settings: Settings, name: str) -> bool:
+    """Without opening the keyring."""
+    return name in settings.keys_in_keyring or sources.find(name) is not None
 
 
 def store_key(sources: Sources, name: str, key: str) -> str:

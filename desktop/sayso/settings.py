@@ -12,6 +12,7 @@ from msgspec import Meta
 
 from sayso import paths
 from sayso.errors import SaysoError
+from sayso.profiles import Api, Profile, read_profiles
 from sayso.settings_files import read_env, read_toml, settings_path
 
 KEYS = ("ANTHROPIC_API_KEY", "AZURE_SPEECH_KEY", "SPEECH_SDK_KEY", "AZURE_OPENAI_API_KEY", "OPENAI_API_KEY")
@@ -26,11 +27,17 @@ Address = Annotated[
 Language = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}([-_]\w+)?$")]
 SpeechProvider = Literal["auto", "azure-speech", "azure-openai", "openai", "whisper-service", "local"]
 
+_SWITCH = {"yes": True, "on": True, "no": False, "off": False}
+
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """Each field is a name in `settings.toml`; `variable` gives its name in the environment."""
 
-    model: str = "sonnet"
+    model: str = ""
+    profiles: dict[str, Profile] = {}
+    model_id: str = ""
+    openai_api_mode: Api = "auto"
+    show_thinking: bool = False
     max_steps: Annotated[int, Meta(ge=1, description="a whole number from 1")] = 25
     system_prompt: str = ""
     anthropic_base_url: Address = ""
@@ -70,7 +77,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def variable(name: str) -> str:
-    is_foreign = name.startswith(("anthropic_", "azure_", "openai_", "speech_sdk_", "audio_"))
+    is_foreign = name.startswith(
+        ("anthropic_", "azure_", "openai_", "speech_sdk_", "audio_", "model_id", "show_thinking")
+    )
     return name.upper() if is_foreign else f"SAYSO_{name.upper()}"
 
 
@@ -86,17 +95,19 @@ class Sources:
 
     def settings(self) -> Settings:
         kinds = {field.name: field.type for field in msgspec.structs.fields(Settings)}
-        given = {}
-        for name, value in read_toml().items():
+        given, written = {}, read_toml()
+        profiles = read_profiles(written.pop("profiles", {}))
+        for name, value in written.items():
             _check_name(name, kinds)
             given[name] = value, f"{name} in {settings_path()}"
+        del kinds["profiles"]  # They are tables, which no variable can hold.
         for origin, variables in self._layers():
             given |= {
                 n: (variables[variable(n)], f"{variable(n)} in {origin}") for n in kinds if variable(n) in variables
             }
         given |= {name: (value, f"--{name}") for name, value in self.options.items()}
         chosen = {name: _converted(value, kinds[name], where) for name, (value, where) in given.items() if value != ""}
-        return Settings(**chosen)
+        return Settings(**chosen, profiles=profiles)
 
     def find(self, name: str) -> tuple[str, str] | None:
         """A variable's value, and where it was set."""
@@ -116,11 +127,11 @@ class Sources:
 
 
 def _check_name(name: str, known: Mapping[str, object]) -> None:
-    if name.upper() in KEYS + PASSWORDS:
+    if name.upper() in KEYS + PASSWORDS or name.endswith("_api_key"):
         remedy = f"Remove it, and run `sayso key set {name.upper()}`."
         raise SaysoError("bad_settings", f"{settings_path()} holds a key, {name}, which does not belong there.", remedy)
     if name not in known:
-        near = difflib.get_close_matches(name, known, 1)
+        near = ["profiles"] if name in ("provider", "providers") else difflib.get_close_matches(name, known, 1)
         remedy = f"Did you mean {near[0]}?" if near else "Remove it. Settings stand at the top, under no [heading]."
         raise SaysoError("bad_settings", f"{settings_path()} has an unknown setting, {name}.", remedy)
 
@@ -130,6 +141,8 @@ def _converted(value: object, kind: Any, where: str) -> Any:
     choices = get_args(plain) if get_origin(plain) is Literal else ()
     if isinstance(value, str) and get_origin(plain) is tuple:
         value = [part.strip() for part in value.split(",") if part.strip()]
+    elif isinstance(value, str) and plain is bool:
+        value = _SWITCH.get(value.strip().lower(), value.strip())
     elif isinstance(value, str):
         value = value.strip().lower().replace("_", "-") if choices else value.strip()
     elif plain is str and type(value) is int:
@@ -138,5 +151,6 @@ def _converted(value: object, kind: Any, where: str) -> Any:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
         wanted = f"one of {', '.join(choices)}" if choices else notes[0].description if notes else None
+        wanted = "true or false" if plain is bool else wanted
         remedy = f"It takes {wanted}." if wanted else f"{error}."
         raise SaysoError("bad_settings", f"{where} cannot be {value!r}.", remedy) from error

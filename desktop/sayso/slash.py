@@ -1,11 +1,16 @@
 """The typed commands, the same in the terminal and in the window. Each gives its reply as Markdown."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING
 
 from sayso.errors import SaysoError
+from sayso.events import as_launched
+from sayso.model_choice import Providers
+from sayso.profiles import CLAUDE
+from sayso.settings_files import settings_path
 from sayso_agent import summaries, trust
+from sayso_agent.errors import AgentError
 from sayso_agent.execution import Turn
 from sayso_agent.history import Call
 
@@ -25,7 +30,7 @@ async def _status(pipeline: "Pipeline", turn: Turn, _: str) -> str:
     """show the model, workspace, conversation and MCP servers"""
     agent = pipeline.agent
     lines = [
-        f"Model: `{agent.model.name}`",
+        f"Model: `{_in_use(pipeline)}`",
         f"Workspace: `{agent.scene.surroundings.workspace}`",
         f"Conversation: `{turn.conversation.id}`, with {len(turn.conversation.past().turns)} turns in context",
         f"Tokens since Sayso started: {pipeline.usage.total:,}",
@@ -41,14 +46,57 @@ async def _status(pipeline: "Pipeline", turn: Turn, _: str) -> str:
 async def _tools(pipeline: "Pipeline", *_: object) -> str:
     """list the tools"""
     toolbox = pipeline.agent.toolbox
-    return ", ".join(f"`{name}`" for name in sorted([*await toolbox.everything(), *toolbox.hosted])) or "No tools."
+    hosted = toolbox.hosted if pipeline.agent.model.provider in CLAUDE else []
+    return ", ".join(f"`{name}`" for name in sorted([*await toolbox.everything(), *hosted])) or "No tools."
 
 
 async def _model(pipeline: "Pipeline", _: Turn, name: str) -> str:
-    """show the model, or switch to `sonnet`, `opus`, `haiku` or an id"""
+    """show the model, or switch to another: `opus`, an id or `PROVIDER:MODEL`"""
+    providers, current = _providers(pipeline), pipeline.agent.model.provider
     if name:
-        pipeline.switch_model(name)
-    return f"The model is `{pipeline.agent.model.name}`."
+        return await _switch(pipeline, ":".join(providers.choose(name, current)))
+    models = providers.models().get(providers.provider(current) or "", ())
+    return f"The model is `{_in_use(pipeline)}`." + f" Choose from {_names(models)}." * (len(models) > 1)
+
+
+async def _provider(pipeline: "Pipeline", _: Turn, name: str) -> str:
+    """list the providers of models, or switch to one"""
+    providers = _providers(pipeline)
+    models, current = providers.models(), providers.provider(pipeline.agent.model.provider)
+    if not name:
+        return "\n".join(
+            f"- `{each}`{' (in use)' * (each == current)}: {_names(names) or 'whatever its server has'}"
+            for each, names in models.items()
+        )
+    provider, model = re.split(r"[:\s]", f"{name} ", maxsplit=1)
+    if not providers.provider(provider):
+        remedy = f"Choose from {_names(models)}, or add a [profiles.NAME] table to {settings_path()}."
+        raise SaysoError("bad_command", f"There is no provider named {provider}.", remedy)
+    return await _switch(pipeline, f"{provider}:{model}")
+
+
+async def _switch(pipeline: "Pipeline", name: str) -> str:
+    """It holds even if the model is not ready, so that the next request does not go to the one that was left."""
+    pipeline.switch_model(name)
+    warning = ""
+    try:
+        await pipeline.agent.model.check()
+    except AgentError as error:
+        warning = f" It is not ready yet. {as_launched(error.remedy)}"
+    return f"The model is `{_in_use(pipeline)}`.{warning}"
+
+
+def _providers(pipeline: "Pipeline") -> Providers:
+    return Providers(pipeline._sources)
+
+
+def _in_use(pipeline: "Pipeline") -> str:
+    model = pipeline.agent.model
+    return model.name if model.provider in CLAUDE else f"{model.provider}:{model.name}".removesuffix(":")
+
+
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 async def _new(pipeline: "Pipeline", *_: object) -> str:
@@ -98,6 +146,7 @@ COMMANDS: dict[str, Command] = {
     "/status": _status,
     "/tools": _tools,
     "/model": _model,
+    "/provider": _provider,
     "/new": _new,
     "/reset": _new,
     "/compact": _compact,

@@ -3,6 +3,7 @@ import pytest
 from sayso.errors import SaysoError
 from sayso.keys import find_key
 from sayso.platform.language import user_languages
+from sayso.profiles import Profile
 from sayso.settings import Sources
 from sayso.settings_files import save_setting
 from sayso.speech_providers import available_providers
@@ -47,6 +48,19 @@ def test_the_settings_file_is_read_as_people_save_it(home):
         ("settings.toml", b'modle = "opus"', "Did you mean model?"),
         ("settings.toml", b'end_wait = "soon"', "seconds"),
         ("settings.toml", b'openai_api_key = "secret"', "sayso key set"),
+        ("settings.toml", b'deepseek_api_key = "secret"', "sayso key set"),
+        ("settings.toml", b'[providers.a]\naddress = "http://a"', "Did you mean profiles?"),
+        ("settings.toml", b'[profiles]\naddress = "http://a"', "[profiles.ollama]"),
+        ("settings.toml", b'[profiles.claude]\naddress = "http://a"', "that name"),
+        ("settings.toml", b'[profiles.a]\naddress = "localhost:11434"', "http://"),
+        ("settings.toml", b'[profiles.a]\naddress = "http://a:port"', "http://"),
+        ("settings.toml", b'[profiles.a]\nbase_url = "http://a"', "Did you mean address?"),
+        ("settings.toml", b'[profiles.a]\naddress = "http://a"\nkey = "sk-secret"', "not the key itself"),
+        ("settings.toml", b'[profiles.a]\naddress = "http://a"\napi = "secret"', "chat-completions"),
+        ("settings.toml", b'[profiles.a]\naddress = "http://a"\nmodels = [1]', "list of names"),
+        ("settings.toml", b'[profiles.a]\naddress = "http://a"\ntheme = "dark"', "above every [heading]"),
+        (".env", b"OPENAI_API_MODE=soap", "chat-completions"),
+        (".env", b"SHOW_THINKING=maybe", "true or false"),
         (".env", b"A=1\n\nsecret\n", "Line 3"),
         (".env", "A=1".encode("utf-16"), "UTF-8"),
         (".env", b"SAYSO_SPEECH_PROVIDER=locale", "one of auto"),
@@ -68,6 +82,19 @@ def test_saving_keeps_the_users_comments(home):
     (home / "settings.toml").write_text('# Mine\nAudio_Device = "old"  # the desk\n')
     save_setting("audio_device", 'New "mic"')
     assert (home / "settings.toml").read_text() == '# Mine\nAudio_Device = "New \\"mic\\""  # the desk\n'
+
+
+def test_a_profile_is_read_as_people_write_it_and_outlives_a_saved_setting(home):
+    (home / "settings.toml").write_text(
+        'show-thinking = "Yes"\n[Profiles.DeepSeek]\nAddress = " https://a.example "\nkey = "${DEEP_KEY}"\n'
+        'models = "one, two"\napi = "Chat_Completions"'
+    )
+    save_setting("theme", "dark")
+    settings = Sources({}, None, {}).settings()
+    assert settings.profiles == {
+        "deepseek": Profile("https://a.example", "DEEP_KEY", ("one", "two"), "chat-completions")
+    }
+    assert (settings.theme, settings.show_thinking) == ("dark", True)
 
 
 def test_child_processes_get_no_keys():

@@ -17,6 +17,14 @@ def call(name, completes="standalone", /, **arguments):
     return {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": arguments}
 
 
+def thought(text):
+    return {"type": "thinking", "thinking": text, "signature": "signed"}
+
+
+def words(text):
+    return re.findall(r"\s*\S+|\s+", text)
+
+
 @dataclass
 class Reply:
     """`blocks` are text or content blocks. A `fault` of "drop", "end" or "error" replaces the end of the stream."""
@@ -40,7 +48,7 @@ class ClaudeServer(LoopbackServer):
 
     def __init__(self):
         self.script, self.requests, self.rejected, self.times = [], [], [], []
-        self.takes_effort = True
+        self.takes_effort, self.thinking_type = True, "adaptive"
 
     def will(self, *blocks, **options):
         self.script.append(Reply(list(blocks), **options))
@@ -50,7 +58,9 @@ class ClaudeServer(LoopbackServer):
             return self._fail(exchange, Status(401, "invalid x-api-key"))
         if exchange.command == "GET":
             effort = {"supported": self.takes_effort, "low": {"supported": self.takes_effort}}
-            return exchange.reply(200, {"id": exchange.path.split("/")[-1], "capabilities": {"effort": effort}})
+            types = {kind: {"supported": kind == self.thinking_type} for kind in ("adaptive", "enabled")}
+            capabilities = {"effort": effort, "thinking": {"supported": True, "types": types}}
+            return exchange.reply(200, {"id": exchange.path.split("/")[-1], "capabilities": capabilities})
         self.times.append(time.time())
         request = json.loads(exchange.body)
         self.requests.append(request)
@@ -69,6 +79,8 @@ class ClaudeServer(LoopbackServer):
         messages, names = request["messages"], [tool["name"] for tool in request.get("tools", [])]
         if "output_config" in request and "effort" in request["output_config"] and not self.takes_effort:
             yield "this model takes no effort"
+        if "thinking" in request and request["thinking"]["type"] != self.thinking_type:
+            yield "this model does not take that kind of thinking"
         if len(set(names)) < len(names) or not all(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name) for name in names):
             yield "bad tool name"
         if any(
@@ -84,6 +96,8 @@ class ClaudeServer(LoopbackServer):
             results = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
             if not blocks or any(block["type"] == "text" and not block["text"].strip() for block in blocks):
                 yield "empty text"
+            if any(block["type"] == "thinking" and not block.get("signature") for block in blocks):
+                yield "thinking needs its signature"
             if sorted(results) != sorted(waiting):
                 yield "each tool_use needs its tool_result in the next message"
             if any(block["type"] != "tool_result" for block in blocks[: len(results)]):
@@ -125,9 +139,13 @@ class ClaudeServer(LoopbackServer):
 
 def _in_parts(block):
     if block["type"] == "text":
-        deltas = [{"type": "text_delta", "text": word} for word in re.findall(r"\s*\S+|\s+", block["text"])]
+        deltas = [{"type": "text_delta", "text": word} for word in words(block["text"])]
         deltas += [{"type": "citations_delta", "citation": citation} for citation in block.get("citations", [])]
         return {"type": "text", "text": ""}, deltas
+    if block["type"] == "thinking":
+        deltas = [{"type": "thinking_delta", "thinking": word} for word in words(block["thinking"])]
+        deltas.append({"type": "signature_delta", "signature": block["signature"]})
+        return block | {"thinking": "", "signature": ""}, deltas
     if block["type"] in ("tool_use", "server_tool_use"):
         text = json.dumps(block["input"])
         return block | {"input": {}}, [

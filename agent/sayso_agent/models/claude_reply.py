@@ -5,17 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 from sayso_agent.events import ToolCall, ToolResult, Usage
 from sayso_agent.history import Call, Opaque, Prose, Replied
-from sayso_agent.models.claude_faults import stopped
+from sayso_agent.models.faults import Stop, Stopped
 from sayso_agent.models.model import Reply
 
 if TYPE_CHECKING:
     from anthropic.types import Message
 
+_STOPS: dict[str | None, Stop] = {
+    "schema_enforcement_failed": "malformed",
+    "max_tokens": "too_long",
+    "refusal": "refused",
+    "model_context_window_exceeded": "context_full",
+}
+
 
 def read_reply(message: "Message", show: Callable[[str], None]) -> Reply:
     reason = message.stop_reason
     if reason not in ("end_turn", "stop_sequence", "tool_use", "pause_turn"):
-        raise stopped(reason)
+        raise Stopped(_STOPS.get(reason, "broken"))
     parts: list[Prose | Call | Opaque] = []
     found: list[str] = []
     for block in message.content:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sayso.events import Cancelled, Failed, Publish, Stamped, as_launched
 from sayso.wording import footer, progress_text
-from sayso_agent.events import Approval, Compacting, Rang, Result, Retrying, ServerFault, Text, ToolResult
+from sayso_agent.events import Approval, Compacting, Rang, Result, Retrying, ServerFault, Text, Thinking, ToolResult
 from sayso_speech.events import Listening, Notice, Progress, Transcript
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class TextOutput:
 
     def __init__(self) -> None:
         self._prose: LiveMarkdown | None = None
-        self._mid_line = self._has_status = False
+        self._mid_line = self._mid_thought = self._has_status = False
         self._shown = ""
         self._logged_progress: object = None
 
@@ -66,6 +66,8 @@ class TextOutput:
                 self._aside(f"{event.question}\n{textwrap.indent(event.detail, '    ')}".strip())
             case Text(delta):
                 self._stream(harmless(delta))
+            case Thinking(delta):
+                self._think(harmless(delta))
             case ToolResult(ok=True, summary=""):
                 self._answer(event.text)
             case ToolResult():
@@ -88,9 +90,19 @@ class TextOutput:
             self._prose.close()
         if self._mid_line:
             print(flush=True)
-        self._prose, self._mid_line = None, False
+        if self._mid_thought:
+            print(file=sys.stderr, flush=True)
+        self._prose, self._mid_line, self._mid_thought = None, False, False
+
+    def _think(self, delta: str) -> None:
+        if not self._mid_thought:
+            self.settle()
+            delta, self._mid_thought = f"Thinking: {delta.lstrip()}", True
+        print(f"\x1b[2;3m{delta}\x1b[0m" if sys.stderr.isatty() else delta, end="", file=sys.stderr, flush=True)
 
     def _stream(self, delta: str) -> None:
+        if self._mid_thought:
+            self.settle()
         self._shown = self._shown or delta
         if not sys.stdout.isatty():
             print(delta, end="", flush=True)
