@@ -14,6 +14,8 @@ from sayso_speech.hints import Hints
 from sayso_speech.listener import Listener
 from sayso_speech.providers.failover import Failover
 
+_DICTATION_WAIT_S = 1.5
+
 
 class Hearing:
     def __init__(self, sources: Sources, report: Report) -> None:
@@ -42,11 +44,20 @@ class Hearing:
         self, names: Sequence[str] = (), is_complete: Callable[[str], bool] = lambda _: False, *, held: bool = False
     ) -> Listener:
         """`names` are those of the user's lists and apps."""
-        settings = self._sources.settings()
-        hints = Hints(user_languages(settings.languages), tuple(dict.fromkeys([*settings.vocabulary, *names])))
-        detector = DETECTORS[settings.voice_detector]()
-        return Listener(self.providers, detector, hints, Patience(settings.end_wait), is_complete, held=held)
+        return self._listener(names, is_complete, 0, held)
+
+    def dictation_listener(self, *, held: bool) -> Listener:
+        """Somebody who is composing pauses for longer than somebody who is asking."""
+        return self._listener((), lambda _: False, _DICTATION_WAIT_S, held)
 
     async def close(self) -> None:
         for provider in self.available.values():
             await provider.close()
+
+    def _listener(
+        self, names: Sequence[str], is_complete: Callable[[str], bool], least_wait_s: float, held: bool
+    ) -> Listener:
+        settings = self._sources.settings()
+        hints = Hints(user_languages(settings.languages), tuple(dict.fromkeys([*settings.vocabulary, *names])))
+        detector, patience = DETECTORS[settings.voice_detector](), Patience(max(settings.end_wait, least_wait_s))
+        return Listener(self.providers, detector, hints, patience, is_complete, held=held)

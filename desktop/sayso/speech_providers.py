@@ -60,6 +60,12 @@ _BUILDERS: dict[str, tuple[Callable[[Settings, Sources, Report], Provider | None
     "whisper-service": (_whisper_service, "SAYSO_WHISPER_URL"),
     "local": (_local, ""),
 }
+PROVIDER_KEYS = {
+    "AZURE_SPEECH_KEY": "azure-speech",
+    "SPEECH_SDK_KEY": "azure-speech",
+    "AZURE_OPENAI_API_KEY": "azure-openai",
+    "OPENAI_API_KEY": "openai",
+}
 
 
 def shelf(sources: Sources) -> Shelf:

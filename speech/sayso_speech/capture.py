@@ -1,6 +1,7 @@
 """Records from a microphone at its own rate, and carries on with another if it is unplugged."""
 
 import asyncio
+import itertools
 import os
 from collections.abc import AsyncGenerator, Callable
 
@@ -20,6 +21,8 @@ _STALL_S = 1.0
 _CHECK_S = 0.25
 _BLOCK_S = 0.016
 _SWITCHES = 3
+
+_numbers = itertools.count()
 
 
 async def microphones() -> list[Device]:
@@ -57,6 +60,7 @@ async def record(wanted: str) -> Sound:
 class _Stream:
     def __init__(self, device: Device) -> None:
         self._device = device
+        self._name = f"microphone {next(_numbers)}"  # A meter or a test may have one open beside a request's.
         self._blocks: asyncio.Queue[Samples | None] = asyncio.Queue()
         # Better qualities hold sound back for longer, and Whisper cannot hear the difference.
         self._resampler = soxr.ResampleStream(device.rate, RATE, 1, quality="LQ")
@@ -68,7 +72,7 @@ class _Stream:
         def enqueue(block: Samples, *_: object) -> None:
             loop.call_soon_threadsafe(self._blocks.put_nowait, block.mean(axis=1))
 
-        await asyncio.wrap_future(audio_thread.submit(_open, self._device, enqueue))
+        await asyncio.wrap_future(audio_thread.submit(_open, self._name, self._device, enqueue))
         samples = await self.read(_FIRST_SAMPLE_S)
         if samples is None:
             raise _unusable(self._device, "it sends no sound")
@@ -85,7 +89,7 @@ class _Stream:
 
     def close(self) -> None:
         self._watch.cancel()
-        audio_thread.submit(close_stream, "microphone")  # Not waited for: the request has better things to do.
+        audio_thread.submit(close_stream, self._name)  # Not waited for: the request has better things to do.
 
     async def _watch_source(self) -> None:
         """A sound server puts another microphone in the place of one that goes, and says nothing."""
@@ -106,14 +110,14 @@ def _rescan() -> list[Device]:
     return devices.list_microphones()
 
 
-def _open(device: Device, callback: Callable[..., None]) -> None:
+def _open(name: str, device: Device, callback: Callable[..., None]) -> None:
     sounddevice = portaudio()
     routing = dict.fromkeys(("PULSE_SOURCE", "PIPEWIRE_NODE"), device.source) if device.source else {}
     bridges = (info["index"] for info in sounddevice.query_devices() if info["name"] in ("pulse", "pipewire"))
     try:
-        for name, value in routing.items():
-            os.putenv(name, value)
-        streams["microphone"] = sounddevice.InputStream(
+        for variable, value in routing.items():
+            os.putenv(variable, value)
+        streams[name] = sounddevice.InputStream(
             device=next(bridges, None) if device.source else device.index,
             samplerate=device.rate,
             channels=device.channels,
@@ -122,12 +126,12 @@ def _open(device: Device, callback: Callable[..., None]) -> None:
             latency="high",
             callback=callback,
         )
-        streams["microphone"].start()
+        streams[name].start()
     except sounddevice.PortAudioError as error:
         raise _unusable(device, str(error.args[0])) from error
     finally:
-        for name in routing:  # Or programs started later would record, and even play, there.
-            os.unsetenv(name)
+        for variable in routing:  # Or programs started later would record, and even play, there.
+            os.unsetenv(variable)
 
 
 def _unusable(device: Device, cause: str) -> SpeechError:

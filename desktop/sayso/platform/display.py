@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 
 from sayso.errors import SaysoError
 from sayso.platform.libraries import DESKTOP, missing_packages
@@ -11,6 +12,15 @@ def has_display() -> bool:
     if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM") == "offscreen":
         return True
     return _x11_answers() if os.environ.get("DISPLAY") else bool(os.environ.get("WAYLAND_DISPLAY"))
+
+
+def session_kind(environment: Mapping[str, str]) -> str:
+    """`win32`, `darwin`, `wayland` or `x11`, or empty where there is no desktop."""
+    if sys.platform != "linux":
+        return sys.platform
+    if environment.get("WAYLAND_DISPLAY"):
+        return "wayland"
+    return "x11" if environment.get("DISPLAY") else ""
 
 
 def qt_arguments() -> list[str]:
@@ -25,11 +35,10 @@ def qt_arguments() -> list[str]:
 
 
 def _x11_answers() -> bool:
-    from Xlib.display import Display
-    from Xlib.error import DisplayError
+    from sayso.platform.x11 import connection
 
     try:
-        Display().close()
-    except (DisplayError, OSError, OverflowError):
+        with connection():
+            return True
+    except SaysoError:
         return False
-    return True

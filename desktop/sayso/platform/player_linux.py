@@ -11,6 +11,7 @@ from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
 from sayso.platform.player import Control, Playing
+from sayso.platform.pulse import sound_server
 from sayso_agent.errors import ToolError
 
 _MPRIS, _PATH = "org.mpris.MediaPlayer2", "/org/mpris/MediaPlayer2"
@@ -84,14 +85,8 @@ def _bus() -> Iterator[Any]:
 
 @contextmanager
 def _speakers() -> Iterator[tuple[Any, Any]]:
-    import pulsectl
-
-    try:
-        with pulsectl.Pulse("sayso", connect=False) as pulse:
-            pulse.connect(autospawn=False)
-            yield pulse, pulse.sink_default_get()
-    except pulsectl.PulseError:
-        raise ToolError("The volume cannot be reached: neither PulseAudio nor PipeWire answers.") from None
+    with sound_server() as pulse:
+        yield pulse, pulse.sink_default_get()
 
 
 def _players(bus: Any) -> list[tuple[str, dict[str, Any]]]:
