@@ -1,9 +1,10 @@
 """Puts the agent together as the settings and options describe it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 import platformdirs
@@ -21,13 +22,16 @@ from sayso.tools.context import desktop_tools
 from sayso.tools.music import music_tools
 from sayso_agent.agent import Agent, AgentConfig
 from sayso_agent.alarms import Ringer
+from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.mcp.server import Server
 from sayso_agent.prompt import SYSTEM_PROMPT
 from sayso_agent.store import Store
 from sayso_agent.surroundings import CalDavAccount, Surroundings
 from sayso_agent.toolbox import BUILT_IN, Toolbox
-from sayso_agent.tools.tool import Scene, tools_in
+from sayso_agent.tools.tool import Scene, Tool, tools_in
 from sayso_speech.events import Notice
+
+Channel = Ringer | Literal["python", "server"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,13 @@ class Options:
     timeout_s: float | None = None
     workspace: Path | None = None
     approve: str = "ask"
+    extra_tools: Sequence[Tool] = ()
+    servers: Sequence[ServerConfig] | None = None  # In place of those in `mcp.json`.
+    environment: Mapping[str, str] | None = None  # All that child processes see.
+
+
+def child_environment(sources: Sources, options: Options) -> Mapping[str, str]:
+    return sources.child_environment() if options.environment is None else options.environment
 
 
 def open_store() -> Store:
@@ -49,11 +60,11 @@ def assemble(
     sources: Sources,
     store: Store,
     options: Options,
-    channel: Ringer,
+    channel: Channel,
     clipboard: Clipboard,
     announce: Callable[[Event], None],
 ) -> Agent:
-    settings, environment = sources.settings(), sources.child_environment()
+    settings, environment = sources.settings(), child_environment(sources, options)
     surroundings = Surroundings(
         _workspace(settings, options, channel),
         [paths.config_folder(), paths.data_folder(), *filter(None, [sources.env_file])],
@@ -63,29 +74,35 @@ def assemble(
         [_account(sources, number, url) for number, url in enumerate(settings.caldav_accounts, 1)],
     )
     music = Path(settings.music_folder).expanduser() if settings.music_folder else platformdirs.user_music_path()
-    lent = [
-        *tools_in(media, opening, vscode),
-        *music_tools(music, settings.music_service),
-        *desktop_tools(clipboard, environment),
-    ]
+    tools = [*BUILT_IN, *tools_in(media, opening, vscode), *music_tools(music, settings.music_service)]
+    if channel == "server":
+        # Its clients are kept out of other conversations, and their words cannot stand for the user's at the desktop.
+        tools = [tool for tool in tools if tool.name != "conversation_search"]
+    else:
+        tools += desktop_tools(clipboard, environment)
+    for extra in options.extra_tools:
+        if any(tool.name == extra.name for tool in tools):
+            raise SaysoError("bad_settings", f"There is already a tool named {extra.name}.", "Rename the function.")
+        tools.append(extra)
     try:
-        servers = [Server(config, store, environment, announce) for config in server_configs(sources)]
+        configs = server_configs(sources) if options.servers is None else options.servers
+        servers = [Server(config, store, environment, announce) for config in configs]
     except SaysoError as error:  # A broken mcp.json holds nothing else up.
         servers = []
         announce(Notice(error.message, error.remedy))
-    toolbox = Toolbox(store, [*BUILT_IN, *lent], servers, options.tools)
+    toolbox = Toolbox(store, tools, servers, options.tools)
     config = AgentConfig(options.use_cache, settings.system_prompt or SYSTEM_PROMPT, settings.max_steps)
     return Agent(Scene(store, surroundings), toolbox, make_model(sources, store, settings.model), config)
 
 
-def _workspace(settings: Settings, options: Options, channel: Ringer) -> Path:
+def _workspace(settings: Settings, options: Options, channel: Channel) -> Path:
     if options.workspace:
         if not options.workspace.expanduser().is_dir():
-            raise SaysoError("bad_settings", f"There is no folder {options.workspace}.", "Check --workspace.")
+            raise SaysoError("bad_settings", f"There is no folder {options.workspace}.", "Check the workspace's path.")
         return options.workspace.expanduser().resolve()
     if settings.workspace:
         return (Path.home() / Path(settings.workspace).expanduser()).resolve()
-    if channel == "terminal" and not Path.home().resolve().is_relative_to(Path.cwd()):
+    if channel in ("terminal", "python") and not Path.home().resolve().is_relative_to(Path.cwd()):
         return Path.cwd()
     return platformdirs.user_documents_path() / "Sayso"
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Struct, field
 
+from sayso.faults import Classification, Severity, classify
 from sayso_agent.errors import AgentError
 from sayso_agent.events import AgentEvent, Answered, Lookup, ModelCall, Result
 from sayso_speech.errors import SpeechError
@@ -24,12 +25,25 @@ class Started(Struct, frozen=True, tag="started"):
     listening: bool = False
 
 
+class Activity(Struct, frozen=True, tag="activity"):
+    """The turn is still running."""
+
+    seconds: float  # Since it began.
+
+
 class Failed(Struct, frozen=True, tag="error"):
     code: str
     message: str
     remedy: str
     retryable: bool = False
     sound_kept: bool = False  # What was said was not transcribed, and can be tried again.
+    turn: str = ""
+    classification: Classification = "request"  # This and the severity follow from the code.
+    severity: Severity = "warning"
+
+    def __post_init__(self) -> None:
+        for name, value in zip(("classification", "severity"), classify(self.code), strict=True):
+            msgspec.structs.force_setattr(self, name, value)
 
     @classmethod
     def of(cls, error: AgentError | SpeechError) -> "Failed":
@@ -46,7 +60,9 @@ class Hushed(Struct, frozen=True, tag="hushed"):
 
 
 Final = Result | Failed | Cancelled
-Event = SpeechEvent | AgentEvent | Ready | Started | Hushed | Failed | Cancelled
+Event = SpeechEvent | AgentEvent | Ready | Started | Activity | Hushed | Failed | Cancelled
+# These only drive a display or a trace, and are no part of the protocol.
+Private = Started | Level | Heard | Answered | Hushed | Lookup | ModelCall
 
 
 class Stamped(Struct, frozen=True):
@@ -55,12 +71,17 @@ class Stamped(Struct, frozen=True):
     conversation: str = ""
     time: float = field(default_factory=time.time)
 
+    @property
+    def is_public(self) -> bool:
+        return not isinstance(self.event, Private)
+
     def to_json(self) -> bytes | None:
-        """None for the events that only drive a display or a trace."""
-        if isinstance(self.event, Started | Level | Heard | Answered | Hushed | Lookup | ModelCall):
+        """None for an event that is no part of the protocol."""
+        if not self.is_public:
             return None
+        fields = {name: value for name, value in msgspec.to_builtins(self.event).items() if name != "turn"}
         within = {"turn": self.turn, "conversation": self.conversation} if self.turn else {}
-        return msgspec.json.encode(msgspec.to_builtins(self.event) | {"time": self.time} | within)
+        return msgspec.json.encode(fields | {"time": self.time} | within)
 
 
 Publish = Callable[[Stamped], None]

@@ -6,7 +6,7 @@ from pathlib import Path
 from sayso import paths
 from sayso.errors import EXPLAINED, SaysoError
 from sayso.events import Failed
-from sayso.log import log_path
+from sayso.log import where_faults_go
 
 _MEANWHILE = "Meanwhile, lists, timers, reminders and playback need no key: try “add oat milk to my shopping list”."
 
@@ -16,7 +16,8 @@ _log = logging.getLogger(__name__)
 def explain(error: BaseException) -> Failed:
     if not isinstance(error, EXPLAINED):
         _log.error("Unexpected fault", exc_info=error)
-        return Failed("internal", f"Sayso hit a fault ({type(error).__name__}).", f"The details are in {log_path()}.")
+        remedy = f"The details are in {where_faults_go()}."
+        return Failed("internal", f"Sayso hit a fault ({type(error).__name__}).", remedy)
     if error.code == "no_model_key":
         here = Path(".env").is_file() and Path.cwd() != paths.config_folder()
         unread = " This folder's .env is read only if you add `--env-file .env`." if here else ""

@@ -11,6 +11,12 @@ def log_path() -> Path:
     return paths.data_folder() / "sayso.log"
 
 
+def where_faults_go() -> str:
+    """A program that embeds Sayso keeps its own log."""
+    is_ours = any(getattr(each, "baseFilename", "") == str(log_path()) for each in logging.getLogger().handlers)
+    return str(log_path()) if is_ours else "Python's log, under “sayso”"
+
+
 def start_log(*, debug: bool) -> None:
     handlers: list[logging.Handler] = [logging.StreamHandler()] if debug else []
     handlers.append(RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True))

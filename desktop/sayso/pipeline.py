@@ -7,10 +7,13 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from sayso.assembly import Options, assemble, open_store
+from msgspec.structs import replace
+
+from sayso.assembly import Channel, Options, assemble, child_environment, open_store
+from sayso.caller import Caller
 from sayso.chores import Chores
 from sayso.errors import SaysoError
-from sayso.events import Cancelled, Event, Final, Hushed, Publish, Stamped, Started
+from sayso.events import Activity, Cancelled, Event, Final, Hushed, Publish, Stamped, Started
 from sayso.explaining import explain
 from sayso.model_choice import make_model
 from sayso.platform.clipboard import SystemClipboard
@@ -19,6 +22,7 @@ from sayso.ringing import Ringing
 from sayso.settings import Sources
 from sayso.slash import find_command
 from sayso.tools.clipboard import Clipboard
+from sayso.tracing.tracer import open_tracer
 from sayso_agent.alarms import Ringer, keep_watch
 from sayso_agent.conversation import Conversation, new_id
 from sayso_agent.events import Approval, Rang, Result, Text, Usage
@@ -26,11 +30,12 @@ from sayso_agent.execution import Turn
 from sayso_agent.history import Attachment, Call
 from sayso_agent.toolbox import Toolbox
 from sayso_agent.trust import Approver, Verdict
-from sayso_speech.events import Level, Report, Transcript
+from sayso_speech.events import Heard, Level, Report, Transcript
 
 Hear = Callable[[Report], Awaitable[Transcript]]
+Work = Callable[[Turn, Report, float], Awaitable[Result]]
 
-
+_PULSE_S = 2
 _STOP = re.compile(r"\W*(please )?(stop|cancel|never ?mind|forget it)( it| that)?(,? please)?\W*", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
@@ -41,7 +46,7 @@ class Pipeline:
         self,
         sources: Sources,
         options: Options,
-        channel: Ringer,
+        channel: Channel,
         publish: Publish,
         clipboard: Clipboard | None = None,
         ask_user: Approver | None = None,
@@ -50,13 +55,14 @@ class Pipeline:
         self._sources, self._options, self._channel, self._publish = sources, options, channel, publish
         self.questions = Questions()
         self._ask_user = ask_user or self.questions.ask
-        clipboard = clipboard or SystemClipboard(sources.child_environment())
+        clipboard = clipboard or SystemClipboard(child_environment(sources, options))
         self._store = open_store()
         self._assemble = partial(assemble, sources, self._store, options, channel, clipboard, self.announce)
         self.agent = self._assemble()
         self.usage = Usage()
         self.on_new_conversation: Callable[[], None] = lambda: None
-        self._running: set[asyncio.Task[Result]] = set()
+        self._running: dict[asyncio.Task[Result], str] = {}  # With their conversations.
+        self._tracer = open_tracer(sources, self.announce)
         self._chores = Chores(self.announce)
         self._models = [self.agent.model]
         self.ringing = Ringing()
@@ -102,7 +108,11 @@ class Pipeline:
             self._publish(Stamped(rang))
             self.ringing.start(rang)
 
-        self._chores.start(keep_watch(self._store, self._channel, self.agent.scene.surroundings.now, ring))
+        ringer: Ringer = "tray" if self._channel == "tray" else "terminal"
+        self._chores.start(keep_watch(self._store, ringer, self.agent.scene.surroundings.now, ring))
+        self.prepare()
+
+    def prepare(self) -> None:
         self._chores.start(self.agent.model.prepare())
         self.agent.toolbox.start()
 
@@ -111,18 +121,24 @@ class Pipeline:
             self.questions.is_answer(text) or bool(_STOP.fullmatch(text)) or self.agent.knows(text, self._conversation)
         )
 
-    def ask(self, text: str, attachments: Sequence[Attachment] = ()) -> asyncio.Future[Final]:
+    def ask(
+        self, text: str, attachments: Sequence[Attachment] = (), caller: Caller | None = None
+    ) -> asyncio.Future[Final]:
+        guest_of = caller.conversation if caller else ""
+
         async def work(turn: Turn, _: Report, begun: float) -> Result:
             if attachments:
                 return await self._consult(text, turn, attachments)
             if not (found := find_command(text)):
-                return await self._answer(text, turn, begun)
+                return await self._answer(text, turn, begun, guest_of)
+            if guest_of:  # They would reach into the other guests' conversations.
+                raise SaysoError("bad_command", "The server takes no /commands.", "Ask in plain words.")
             command, words = found
             if reply := await command(self, turn, words):
                 turn.emit(Text(reply))
             return Result(reply, "cache", 0)
 
-        return self._start(Started(text), work)
+        return self._start(Started(text), work, caller)
 
     def ask_again(self, text: str) -> asyncio.Future[Final]:
         """Past the cache."""
@@ -157,13 +173,14 @@ class Pipeline:
 
         return self._start(Started("", listening=True), work)
 
-    def press(self, label: str, call: Call) -> asyncio.Future[Final]:
+    def press(self, label: str, call: Call, caller: Caller | None = None) -> asyncio.Future[Final]:
         """A button that stands for a call, such as Undo."""
-        return self._start(Started(label), lambda turn, *_: self.agent.perform(label, call, turn))
+        return self._start(Started(label), lambda turn, *_: self.agent.perform(label, call, turn), caller)
 
-    def cancel(self) -> bool:
-        """Ends every turn but the one that asks. Says whether there was any."""
-        return any([task.cancel() for task in self._running if task is not asyncio.current_task()])  # noqa: C419
+    def cancel(self, *, within: str = "") -> bool:
+        """Ends every turn but the one that asks, or those `within` one conversation. Says whether there was any."""
+        tasks = [task for task, conversation in self._running.items() if within in ("", conversation)]
+        return any([task.cancel() for task in tasks if task is not asyncio.current_task()])  # noqa: C419
 
     async def close(self) -> None:
         self.ringing.hush()
@@ -171,8 +188,10 @@ class Pipeline:
         await asyncio.gather(self._chores.close(), *self._running, return_exceptions=True)
         await asyncio.gather(self.agent.toolbox.close(), *(model.close() for model in self._models))
         self._store.close()
+        if self._tracer:
+            await self._tracer.close()
 
-    async def _answer(self, text: str, turn: Turn, begun: float) -> Result:
+    async def _answer(self, text: str, turn: Turn, begun: float, guest_of: str = "") -> Result:
         if self.questions.is_answer(text):
             return Result(self.questions.answer_in_words(text, begun), "cache", 0)
         is_for_the_alarm = self.ringing.is_told_to_stop(text)
@@ -181,7 +200,7 @@ class Pipeline:
             self._publish(Stamped(Hushed()))
             return Result("Stopped.", "cache", 0)
         if _STOP.fullmatch(text):
-            if self.cancel():
+            if self.cancel(within=guest_of):
                 return Result("Stopped.", "cache", 0)
             if not turn.conversation.awaits_answer():
                 return Result("There is nothing to stop.", "cache", 0)
@@ -193,12 +212,10 @@ class Pipeline:
             raise SaysoError("question_waiting", "A question is waiting for your answer.", "Say yes or no first.")
         return await self.agent.consult(text, turn, attachments)
 
-    async def _approve(self, approval: Approval) -> Verdict:
-        return (
-            await self._ask_user(approval)
-            if self._options.approve == "ask"
-            else Verdict(self._options.approve == "yes")
-        )
+    async def _approve(self, approval: Approval, ask_user: Approver | None = None) -> Verdict:
+        if self._options.approve != "ask":
+            return Verdict(self._options.approve == "yes")
+        return await (ask_user or self._ask_user)(approval)
 
     async def _retire(self, toolbox: Toolbox, users: set[asyncio.Task[Result]]) -> None:
         try:
@@ -207,47 +224,66 @@ class Pipeline:
         finally:
             await toolbox.close()
 
-    def _start(
-        self, started: Started, work: Callable[[Turn, Report, float], Awaitable[Result]]
-    ) -> asyncio.Future[Final]:
+    def _start(self, started: Started, work: Work, caller: Caller | None = None) -> asyncio.Future[Final]:
         """Cancelling the future cancels the turn, which still publishes its final event."""
-        conversation, id, begun = self.conversation, new_id(), time.perf_counter()
-        outcome: asyncio.Future[Final] = asyncio.get_running_loop().create_future()
+        guest_of = caller.conversation if caller else ""
+        conversation = Conversation(self._store, self._channel, guest_of) if guest_of else self.conversation
+        id, begun, loop = new_id(), time.perf_counter(), asyncio.get_running_loop()
+        outcome: asyncio.Future[Final] = loop.create_future()
+        views = [self._publish, *([self._tracer.take] if self._tracer else []), *([caller.watch] if caller else [])]
+        is_listening = started.listening
+        pulse: asyncio.TimerHandle
 
         def emit(event: Event) -> None:
+            nonlocal is_listening
+            is_listening = is_listening and not isinstance(event, Heard)
             if not isinstance(event, Level | Text):
                 _log.debug("%s %7.1f ms %s", id, (time.perf_counter() - begun) * 1000, type(event).__name__)
-            self._publish(Stamped(event, id, conversation.id))
+            stamped = Stamped(event, id, conversation.id)
+            for view in views:
+                view(stamped)
+
+        def beat() -> None:
+            nonlocal pulse
+            pulse = loop.call_later(_PULSE_S, beat)
+            if not is_listening:
+                emit(Activity(round(time.perf_counter() - begun, 1)))
+
+        async def approve(approval: Approval) -> Verdict:
+            return await self._approve(approval, caller.ask_user if caller and not task.done() else None)
 
         async def run() -> Result:
             try:
                 async with asyncio.timeout(self._options.timeout_s) as limit:
-                    return await work(Turn(id, conversation, emit, self._approve), emit, begun)
+                    return await work(Turn(id, conversation, emit, approve), emit, begun)
             except TimeoutError:
                 if not limit.expired():
                     raise
                 message = f"The request was not finished after {self._options.timeout_s:g} s."
-                raise SaysoError("timeout", message, "Try again, or raise --timeout.", retryable=True) from None
+                remedy = f"Try again, or raise {'`timeout`' if self._channel == 'python' else '--timeout'}."
+                raise SaysoError("timeout", message, remedy, retryable=True) from None
 
         # A callback, since a task that is cancelled before its first step runs none of its own code.
         def finish(task: asyncio.Task[Result]) -> None:
-            self._running.discard(task)
-            emit(final := _final(task))
+            pulse.cancel()
+            del self._running[task]
+            emit(final := _final(task, id))
             self.usage += final.usage if isinstance(final, Result) else Usage()
             if not outcome.done():
                 outcome.set_result(final)
 
         self.ringing.hush()  # The user is plainly there, and the microphone should not hear it.
         emit(started)
+        pulse = loop.call_later(_PULSE_S, beat)
         task = asyncio.create_task(run())
         task.add_done_callback(finish)
         outcome.add_done_callback(lambda _: task.cancel())
-        self._running.add(task)
+        self._running[task] = conversation.id
         return outcome
 
 
-def _final(task: asyncio.Task[Result]) -> Final:
+def _final(task: asyncio.Task[Result], turn: str) -> Final:
     if task.cancelled():
         return Cancelled()
     error = task.exception()
-    return task.result() if error is None else explain(error)
+    return task.result() if error is None else replace(explain(error), turn=turn)

@@ -1,4 +1,4 @@
-"""The questions that wait for the user of the tray app."""
+"""The questions that wait for their answers."""
 
 import asyncio
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sayso_agent.events import Approval
 from sayso_agent.trust import Verdict
 
-_PATIENCE_S = 300
+PATIENCE_S = 300
 _ASSENT = r"(yes|yeah|yep|sure|ok|okay|(allow|approve|do|run)( it| that)?|approved|go ahead|please)"
 _YES = re.compile(rf"\W*(?!please\W*$){_ASSENT}([\s,.!]+{_ASSENT}){{0,3}}[.!\s]*", re.IGNORECASE)
 _NO = re.compile(r"\W*(no|nope|deny( it)?|don['’]?t( do it)?)(\W+(thanks|thank you|don['’]?t))?\W*", re.IGNORECASE)
@@ -16,6 +16,7 @@ _NO = re.compile(r"\W*(no|nope|deny( it)?|don['’]?t( do it)?)(\W+(thanks|thank
 
 @dataclass(frozen=True)
 class _Waiting:
+    approval: Approval
     since: float
     verdict: asyncio.Future[Verdict]
 
@@ -25,9 +26,10 @@ class Questions:
         self._waiting: dict[str, _Waiting] = {}
 
     async def ask(self, approval: Approval) -> Verdict:
-        waiting = self._waiting[approval.id] = _Waiting(time.perf_counter(), asyncio.get_running_loop().create_future())
+        waiting = _Waiting(approval, time.perf_counter(), asyncio.get_running_loop().create_future())
+        self._waiting[approval.id] = waiting
         try:
-            return await asyncio.wait_for(waiting.verdict, _PATIENCE_S)
+            return await asyncio.wait_for(waiting.verdict, PATIENCE_S)
         except TimeoutError:
             return Verdict(False)
         finally:
@@ -36,6 +38,13 @@ class Questions:
     def answer(self, id: str, verdict: Verdict) -> None:
         if (waiting := self._waiting.get(id)) and not waiting.verdict.done():
             waiting.verdict.set_result(verdict)
+
+    def find(self, id: str) -> Approval | None:
+        return waiting.approval if (waiting := self._waiting.get(id)) else None
+
+    def refuse_all(self) -> None:
+        for id in self._waiting:
+            self.answer(id, Verdict(False))
 
     @property
     def are_waiting(self) -> bool:

@@ -2,12 +2,13 @@
 
 import asyncio
 import sys
-import threading
 from argparse import Namespace
-from contextlib import aclosing, nullcontext, suppress
+from contextlib import aclosing, nullcontext
 
+from sayso.cli.pipe import Pipe
 from sayso.cli.terminal import Terminal
 from sayso.events import Cancelled, Ready, Stamped
+from sayso.protocol import Ask
 from sayso.slash import VOICE
 
 _EXITS = ("exit", "quit", "/exit", "/quit", ".exit", ".quit")
@@ -18,39 +19,28 @@ def run(arguments: Namespace) -> int:
 
 
 async def _chat(arguments: Namespace) -> int:
-    async with aclosing(Terminal(arguments)) as terminal:
+    pipe = None if sys.stdin.isatty() else Pipe(arguments)
+    async with aclosing(Terminal(arguments, pipe.ask_user) if pipe else Terminal(arguments)) as terminal:
         terminal.show(Stamped(Ready()))
         terminal.pipeline.stay()
-        keyboard = None
-        if sys.stdin.isatty():
+        if pipe:
+            pipe.open(terminal.pipeline)
+            keyboard, next_line = None, pipe.line
+        else:
             from sayso.cli.keyboard import Keyboard
 
             print("Type a request, or press Alt+M to speak one. /help lists the commands.", file=sys.stderr)
             keyboard = Keyboard()
-        next_line = keyboard.line if keyboard else _piped_lines().get
-        while (line := await next_line()) is not None and (word := line.strip().lower()) not in _EXITS:
+            next_line = keyboard.line
+        while (line := await next_line()) is not None:
             terminal.pipeline.ringing.hush()
-            if word:
+            # A message is always a request, so that its sender can count on one final event.
+            text, word = (line.text, None) if isinstance(line, Ask) else (line.strip(), line.strip().lower())
+            if word in _EXITS:
+                break
+            if word != "":
                 with keyboard.during_turn(terminal.pipeline.cancel) if keyboard else nullcontext():
-                    final = await (terminal.hear(None) if word in VOICE else terminal.ask(line.strip()))
+                    final = await (terminal.hear(None) if word in VOICE else terminal.ask(text))
                 if isinstance(final, Cancelled) and terminal.was_signalled:
                     return 130
     return 0
-
-
-def _piped_lines() -> asyncio.Queue[str | None]:
-    loop = asyncio.get_running_loop()
-    lines: asyncio.Queue[str | None] = asyncio.Queue()
-
-    def read() -> None:
-        # Not through sys.stdin, whose lock a blocked thread would hold against the interpreter's exit.
-        with (
-            suppress(RuntimeError),
-            open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stream,
-        ):
-            for line in stream:
-                loop.call_soon_threadsafe(lines.put_nowait, line)
-            loop.call_soon_threadsafe(lines.put_nowait, None)
-
-    threading.Thread(target=read, daemon=True).start()
-    return lines

@@ -10,7 +10,7 @@ _GROUPS = {
     "model": "get the speech model ahead of use",
     "key": "store an API key",
     "cache": "see or forget what has been learned",
-    "mcp": "manage MCP servers",
+    "mcp": "manage MCP servers, or be one",
     "rules": "see or revoke what is always allowed",
     "vscode": "the companion extension for VS Code",
 }
@@ -55,16 +55,17 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     printing.add_argument("--json", action="store_true", help="print JSON, one object a line")
     printing.add_argument("--debug", action="store_true", help="log the time of each stage")
     printing.add_argument("--env-file", type=Path, metavar="FILE", help="read variables from this file too")
-    turns = argparse.ArgumentParser(add_help=False, parents=[printing])
-    turns.add_argument("-m", "--model", help="sonnet (the default), opus, haiku or a model's id")
-    turns.add_argument("-t", "--tools", metavar="NAMES", help="allow only these tools (names or globs, with commas)")
-    turns.add_argument("--no-cache", action="store_true", help="send every request to the model")
-    turns.add_argument("--approve", choices=["ask", "yes", "no"], default="ask", help="how to answer for risky calls")
+    serving = argparse.ArgumentParser(add_help=False, parents=[printing])
+    serving.add_argument("-m", "--model", help="sonnet (the default), opus, haiku or a model's id")
+    serving.add_argument("-t", "--tools", metavar="NAMES", help="allow only these tools (names or globs, with commas)")
+    serving.add_argument("--no-cache", action="store_true", help="send every request to the model")
+    serving.add_argument("--approve", choices=["ask", "yes", "no"], help="how to answer for risky calls")
+    serving.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="give up on a turn after this long")
+    serving.add_argument("--workspace", type=Path, metavar="DIR", help="the folder that the file tools work in")
+    turns = argparse.ArgumentParser(add_help=False, parents=[serving])
     which = turns.add_mutually_exclusive_group()
     which.add_argument("--conversation", metavar="ID", default="", help="continue this conversation, or start it")
     which.add_argument("--new", action="store_true", help="start a new conversation")
-    turns.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="give up on a turn after this long")
-    turns.add_argument("--workspace", type=Path, metavar="DIR", help="the folder that the file tools work in")
 
     description = "Hold a key, speak, and it happens. With no command, runs the tray app."
     parser = argparse.ArgumentParser("sayso", description=description, parents=[turns], allow_abbrev=False)
@@ -102,6 +103,9 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     command("mcp list", "mcp:show", "start each server, and show its tools or its error")
     command("mcp remove", "mcp:remove", "remove a server").add_argument("name")
     command("mcp import", "mcp:take_over", "copy Claude Desktop's servers").add_argument("file", nargs="?", type=Path)
+    command("mcp serve", "serve:on_stdio", "offer Sayso to an MCP client, on standard input and output", serving)
+    serve = command("serve", "serve:on_http", "serve MCP and the Activity protocol over HTTP, on this machine", serving)
+    serve.add_argument("--port", type=_port, default=8765, help="0 takes any free one (default: %(default)s)")
     command("cache list", "cache:show", "list the learned commands, kept answers and routines")
     explain = command("cache explain", "cache:explain", "say what the cache would do, and run nothing", turns)
     explain.add_argument("text", nargs="*", metavar="TEXT", help="a request; with none, one a line from standard input")
@@ -116,12 +120,20 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     command("watch", "remote:run", "print the running app's events as JSON")
     for name, help in _CONTROLS.items():
         command(name, "remote:run", help)
+    schema = command("schema", "schema:run", "print the JSON Schema of the events, or of the messages to a piped chat")
+    schema.add_argument("of", nargs="?", choices=["events", "messages"], default="events")
     command("version", "version:run", "print the version")
 
     # The command's own defaults would silently undo an option that came before it, such as `--approve no`.
     if given and given[0].startswith("-") and parser.parse_known_args(given)[0].command:
         parser.error("options go after the command")
     return parser
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("give a number from 0 to 65535")
+    return int(text)
 
 
 def _seconds(text: str) -> float:

@@ -66,6 +66,9 @@ def take_over(arguments: Namespace) -> int:
         )
     document, theirs = read_document(mcp_path()), read_document(path)["mcpServers"]
     for name, entry in theirs.items():
+        if _is_sayso(entry):
+            print(harmless(f"Left out {name}, which is Sayso itself."))
+            continue
         print(
             harmless(
                 f"Kept the {name} that was already here." if name in document["mcpServers"] else f"Imported {name}."
@@ -75,6 +78,11 @@ def take_over(arguments: Namespace) -> int:
     write_document(document)
     print(f"{path} lists no servers." if not theirs else "`sayso mcp list` starts and checks them.")
     return 0
+
+
+def _is_sayso(entry: object) -> bool:
+    written = json.dumps(entry).lower()
+    return "sayso" in written and '"mcp", "serve"' in written
 
 
 def _pairs(given: list[str], separator: str) -> dict[str, str]:

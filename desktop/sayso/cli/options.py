@@ -21,9 +21,9 @@ def options_of(arguments: Namespace) -> Options:
     return Options(
         tools,
         not arguments.no_cache,
-        arguments.conversation,
-        arguments.new,
+        getattr(arguments, "conversation", ""),
+        getattr(arguments, "new", False),
         arguments.timeout,
         arguments.workspace,
-        arguments.approve,
+        arguments.approve or "ask",
     )

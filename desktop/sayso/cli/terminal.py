@@ -7,18 +7,19 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sayso.cli.asking import ask_user
+from sayso.cli import asking
 from sayso.cli.options import options_of, sources_of
 from sayso.cli.output import output_for
 from sayso.events import Final, Stamped
 from sayso.pipeline import Pipeline
+from sayso_agent.trust import Approver
 
 if TYPE_CHECKING:
     from sayso.hearing import Hearing
 
 
 class Terminal:
-    def __init__(self, arguments: Namespace) -> None:
+    def __init__(self, arguments: Namespace, ask_user: Approver = asking.ask_user) -> None:
         self._sources = sources_of(arguments)
         self._output = output_for(arguments)
         self._is_read = True

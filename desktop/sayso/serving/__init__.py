@@ -1,0 +1,1 @@
+"""Sayso as a server for other programs."""

@@ -1,0 +1,39 @@
+"""Microsoft's Activity protocol. Replies are returned inline, so Sayso never calls an activity's `serviceUrl`."""
+
+import json
+
+from microsoft_agents.activity import Activity, ActivityTypes, ExpectedReplies
+from pydantic import ValidationError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from sayso.caller import Caller
+from sayso.pipeline import Pipeline
+from sayso.serving.guard import refusal
+from sayso.serving.host import final_words
+
+_WELCOME = "Hello, I am Sayso. Ask me anything, or try “add oat milk to my shopping list”."
+
+
+async def take_activity(pipeline: Pipeline, request: Request) -> Response:
+    try:
+        activity = Activity.model_validate_json(await request.body())
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = "".join(f" ({part})" for part in fault["loc"][-1:])
+        return refusal(400, "bad_message", f"That is not an activity: {fault['msg']}{where}.", "Send one as JSON.")
+    words = ""
+    if activity.type == ActivityTypes.installation_update and activity.action in ("add", "add-upgrade"):
+        words = _WELCOME
+    elif activity.type == ActivityTypes.message:
+        if not (activity.conversation and activity.conversation.id):
+            return refusal(400, "bad_message", "The message belongs to no conversation.", "Give it `conversation.id`.")
+        caller = Caller(lambda _: None, conversation=_conversation(activity))
+        words = final_words(await pipeline.ask(activity.remove_recipient_mention(), caller=caller))
+    replies = ExpectedReplies(activities=[activity.create_reply(words)] if words else [])
+    return JSONResponse(replies.model_dump(mode="json", by_alias=True, exclude_none=True))
+
+
+def _conversation(activity: Activity) -> str:
+    """An id is unique only within its channel and tenant."""
+    return f"activity:{json.dumps([activity.channel_id, activity.conversation.tenant_id, activity.conversation.id])}"
