@@ -17,7 +17,8 @@ ADD = "add oat milk to my shopping list"
 
 def test_the_sample_does_the_whole_job_with_no_key(whisper):
     run = sayso("ask", "--audio", "sample", "--json")
-    assert (run.status, run.types) == (0, ["transcript", "tool_call", "tool_result", "result"])
+    types = [kind for kind in run.types if kind != "activity"]
+    assert (run.status, types) == (0, ["transcript", "tool_call", "tool_result", "result"])
     assert len({(event["turn"], event["conversation"]) for event in run.events}) == 1
     assert run.events[0]["provider"] == "local"
     assert run.events[-1]["route"] == "cache"
@@ -28,7 +29,8 @@ def test_a_cache_hit_loads_nothing_heavy():
     code = f"import sys; from sayso.cli.main import main; sys.argv[1:] = ['ask', {ADD!r}]; main(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     assert "Added" in loaded
-    assert not {"anthropic", "openai", "numpy", "PySide6", "sounddevice", "keyring", "httpx2"} & set(loaded)
+    heavy = {"anthropic", "openai", "numpy", "PySide6", "sounddevice", "keyring", "httpx2", "mcp", "opentelemetry"}
+    assert not heavy & set(loaded)
 
 
 def test_the_conversation_is_resumed_until_a_new_one_is_asked_for(claude):
@@ -67,9 +69,9 @@ def test_the_tool_option_limits_the_cache_too(claude):
 def test_an_interrupt_ends_the_turn_with_cancelled(claude, number):
     claude.will("Thinking", call("list_clear", list="shopping"), gate=threading.Event())
     with subprocess.Popen([*COMMAND, "ask", "Hello", "--json"], stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
+        next(line for line in process.stdout if b"Thinking" in line)
         process.send_signal(number)
-        assert [json.loads(line)["type"] for line in process.stdout] == ["cancelled"]
+        assert [json.loads(line)["type"] for line in process.stdout if b'"activity"' not in line] == ["cancelled"]
         assert process.wait() == 130
 
 

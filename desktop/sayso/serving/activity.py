@@ -22,6 +22,7 @@ async def take_activity(pipeline: Pipeline, request: Request) -> Response:
         fault = error.errors()[0]
         where = "".join(f" ({part})" for part in fault["loc"][-1:])
         return refusal(400, "bad_message", f"That is not an activity: {fault['msg']}{where}.", "Send one as JSON.")
+    activity.service_url = activity.service_url or str(request.base_url)  # The library makes no reply without one.
     words = ""
     if activity.type == ActivityTypes.installation_update and activity.action in ("add", "add-upgrade"):
         words = _WELCOME
