@@ -56,7 +56,7 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     printing.add_argument("--debug", action="store_true", help="log the time of each stage")
     printing.add_argument("--env-file", type=Path, metavar="FILE", help="read variables from this file too")
     serving = argparse.ArgumentParser(add_help=False, parents=[printing])
-    serving.add_argument("-m", "--model", help="sonnet (the default), opus, haiku or a model's id")
+    serving.add_argument("-m", "--model", help="sonnet (the default), opus, haiku, an id or PROVIDER:MODEL")
     serving.add_argument("-t", "--tools", metavar="NAMES", help="allow only these tools (names or globs, with commas)")
     serving.add_argument("--no-cache", action="store_true", help="send every request to the model")
     serving.add_argument("--approve", choices=["ask", "yes", "no"], help="how to answer for risky calls")
