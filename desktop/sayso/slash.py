@@ -82,7 +82,8 @@ async def _switch(pipeline: "Pipeline", name: str) -> str:
     try:
         await pipeline.agent.model.check()
     except AgentError as error:
-        warning = f" It is not ready yet. {as_launched(error.remedy)}"
+        cause = "It has no key." if error.code == "no_model_key" else error.message
+        warning = f" {cause} {as_launched(error.remedy)}"
     return f"The model is `{_in_use(pipeline)}`.{warning}"
 
 

@@ -203,7 +203,7 @@ async def test_a_full_context_is_summed_up(user, use, api):
     server = use(api)
     server.script.append(Status(400, "request (3010 tokens) exceeds the available context size (2048 tokens)"))
     server.will("They said hello.")
-    assert "2048 tokens" in (await failure(user, "Hello")).message
+    assert "2048 tokens" in (await failure(user, "Hello " * 2000)).message
     await user.ask("Again")
     assert "They said hello." in sent(server)
 
@@ -353,6 +353,13 @@ async def test_a_model_that_cannot_see_is_told_of_the_image_and_so_is_the_user(u
 async def test_a_fault_that_only_mentions_an_image_is_reported_as_it_is(user, use, api):
     use(api).script.append(Status(400, "llama3-vision does not support tools"))
     assert ("does not support tools" in (await failure(user)).message, user.seen(Retrying)) == (True, [])
+
+
+@openai_formats
+async def test_a_context_too_small_for_the_tools_is_named_as_the_cause(user, use, api):
+    server = use(api)
+    server.script.append(Status(400, "This model's maximum context length is 2048 tokens"))
+    assert ("fewer tools" in (await failure(user)).remedy, len(server.requests)) == (True, 1)
 
 
 @openai_formats

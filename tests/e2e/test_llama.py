@@ -17,7 +17,7 @@ MODEL = os.environ.get("LLAMA_MODEL")
 def llama():
     port, template = free_port(), Path(__file__).with_name("tools.jinja")
     command = ["llama-server", "-m", MODEL, "--port", str(port), "--temp", "0", "-c", "4096", "-n", "100", "-np", "1"]
-    command += ["--jinja", "--chat-template-file", template]
+    command += ["-t", "1", "--jinja", "--chat-template-file", template]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             url = f"http://127.0.0.1:{port}"

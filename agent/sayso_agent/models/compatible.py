@@ -1,5 +1,6 @@
 """Any service that speaks one of OpenAI's two formats, through OpenAI's SDK."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from types import ModuleType
@@ -9,10 +10,12 @@ from urllib.parse import urlsplit
 import msgspec
 
 from sayso_agent.errors import AgentError
+from sayso_agent.events import Emit
 from sayso_agent.models import chat_format, chat_reply, responses_format, responses_reply
 from sayso_agent.models.draft import Draft
 from sayso_agent.models.faults import Faults
-from sayso_agent.models.model import Reply
+from sayso_agent.models.model import Reply, Request
+from sayso_agent.models.openai_parts import function
 from sayso_agent.models.served import KEEP_ALIVE_S, Attempt, Served, ServedConfig
 from sayso_agent.store import Store
 
@@ -75,6 +78,19 @@ class Compatible(Served["openai.AsyncOpenAI"]):
             )
         self.name = names[0]
 
+    async def reply(self, request: Request, show: Callable[[str], None], emit: Emit) -> Reply:
+        try:
+            return await super().reply(request, show, emit)
+        except AgentError as error:
+            if error.code != "context_full" or not _is_mostly_tools(request):
+                raise
+            # A local server often starts with a small context, and summing the conversation up would not help.
+            message = f"The context of {self.name} at {self.provider} is too small for Sayso's prompt and tools."
+            remedy = (
+                "Give the server a larger one (llama.cpp's -c, or OLLAMA_CONTEXT_LENGTH), or name fewer tools with -t."
+            )
+            raise AgentError("model_rejected", message, remedy) from error
+
     async def connect(self) -> None:
         await self.prepare()
         if client := self._client:
@@ -135,6 +151,11 @@ class Compatible(Served["openai.AsyncOpenAI"]):
         own |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
         dropped = {name.title() for name in [*client.default_headers, "Authorization"]}
         return dict.fromkeys(dropped, openai.omit) | own
+
+
+def _is_mostly_tools(request: Request) -> bool:
+    tools = msgspec.json.encode([function(tool) for tool in request.tools])
+    return len(msgspec.json.encode([request.earlier, request.current])) < len(tools) / 10
 
 
 def _faults(config: CompatibleConfig) -> Faults:
