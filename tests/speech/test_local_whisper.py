@@ -1,7 +1,9 @@
 import asyncio
+import gc
 import os
 import re
 import threading
+import weakref
 
 import av
 import ctranslate2
@@ -187,16 +189,26 @@ def test_a_gpu_that_fails_its_trial_leaves_the_work_to_the_cpu(whisper, monkeypa
     assert recogniser.engine.device == "cpu"
 
 
-async def test_a_gpu_that_fails_later_hands_the_request_to_the_cpu(whisper, recogniser, tmp_path, monkeypatch):
+async def test_a_gpu_that_fails_later_hands_the_request_to_the_cpu(whisper, recogniser, tmp_path, monkeypatch, request):
     class Exhausted:
         device, mel_bins, yields_quickly = "cuda", 80, False
 
         def encode(self, *_):
             raise RuntimeError("out of memory")
 
-    on_gpu, news = Recogniser(Exhausted(), Tokens(whisper)), []
-    monkeypatch.setattr(loading, "load", lambda _, gpu, **__: on_gpu if gpu else recogniser)
+    on_gpu, news = weakref.WeakSet(), []
+
+    def load(_, gpu, **__):
+        if not gpu:
+            return recogniser
+        on_gpu.add(engine := Exhausted())
+        return Recogniser(engine, Tokens(whisper))
+
+    monkeypatch.setattr(loading, "load", load)
+    gc.disable()  # A chance collection would hide a model that lingers.
+    request.addfinalizer(gc.enable)
     provider = LocalWhisper(str(whisper), Shelf(tmp_path, {}), news.append)
     transcript = await listener(provider).listen(microphone(script(0.2, WORDS), speed=4), lambda _: None)
     assert plain(transcript.text) == plain(WORDS)
     assert news == [Notice("The GPU failed (out of memory), so Whisper now runs on the CPU.")]
+    assert not on_gpu

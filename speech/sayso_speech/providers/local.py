@@ -1,6 +1,7 @@
 """Whisper in this process, kept warm. The sound never leaves the machine."""
 
 import asyncio
+import gc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -42,18 +43,9 @@ class LocalWhisper:
 
     async def transcribe(self, recording: Recording, hints: Hints, show: Show) -> str:
         recogniser = await self._recogniser()
-
-        async def decode(clip: Samples, before: str, rough: bool) -> str:
-            interrupt = Interrupt()
-            work = partial(recogniser.recognise, clip, hints, interrupt, before=before, rough=rough)
-            try:
-                return await asyncio.wrap_future(self._worker.submit(work))
-            finally:
-                interrupt.request()
-
         pacing = Pacing(PAUSE_S, _PIECE_S, live_s=_LIVE_S if recogniser.engine.yields_quickly else None)
         try:
-            return await Follower(recording, pacing, decode, show).run()
+            return await Follower(recording, pacing, partial(self._decode, recogniser, hints), show).run()
         except RuntimeError as error:
             self._loading = None
             if recogniser.engine.device == "cpu":
@@ -61,12 +53,23 @@ class LocalWhisper:
             # A GPU that worked can still run out of memory, or not come back from sleep.
             self._gpu = False
             self._report(Notice(f"The GPU failed ({error}), so Whisper now runs on the CPU."))
-            return await self.transcribe(recording, hints, show)
+        # The error's traceback holds the model in a cycle, and with it memory that the GPU is short of.
+        del recogniser
+        await asyncio.wrap_future(self._worker.submit(gc.collect))
+        return await self.transcribe(recording, hints, show)
 
     async def close(self) -> None:
         if self._loading:
             self._loading.cancel()
         self._worker.shutdown(wait=False, cancel_futures=True)
+
+    async def _decode(self, recogniser: "Recogniser", hints: Hints, clip: Samples, before: str, rough: bool) -> str:
+        interrupt = Interrupt()
+        work = partial(recogniser.recognise, clip, hints, interrupt, before=before, rough=rough)
+        try:
+            return await asyncio.wrap_future(self._worker.submit(work))
+        finally:
+            interrupt.request()
 
     async def _recogniser(self) -> "Recogniser":
         loading = self._loading
