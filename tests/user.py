@@ -42,11 +42,14 @@ class User:
         """The result of one call by the model."""
         self.server.script.clear()
         self.server.will(call(tool, **arguments))
-        await self.ask(request)
+        await self.agent.consult(request, self.turn())
         return self.seen()[-1]
 
     async def ask(self, text):
-        return await self.agent.ask(text, Turn(new_id(), self.conversation, self.events.append, self.approve))
+        return await self.agent.ask(text, self.turn())
+
+    def turn(self):
+        return Turn(new_id(), self.conversation, self.events.append, self.approve)
 
     async def says(self, text):
         return (await self.ask(text)).text

@@ -11,11 +11,14 @@ from dataclasses import dataclass
 import msgspec
 from filelock import AsyncFileLock
 
-from sayso_agent.history import Asked, Entry, Replied
+from sayso_agent.history import Asked, Call, Entry, Replied
 from sayso_agent.store import Store
 
 IDLE_S = 30 * 60
 _MOST_ENTRIES = 1200
+_MOST_UNSEEN = 4000
+_RECENT = 100
+_LAST = 2**63 - 1
 _OMITTED = "\n(Older turns are left out here; `conversation_search` finds them.)"
 
 _decode = msgspec.json.Decoder(Entry).decode
@@ -30,6 +33,7 @@ class Past:
     summary: str  # Of what came before `turns`.
     turns: list[list[Entry]]
     through: int
+    seen: int = 0  # The entry that ended the model's last turn. What follows it is the cache's.
 
 
 class Conversation:
@@ -62,16 +66,30 @@ class Conversation:
                     speaker = "User" if isinstance(entry, Asked) else "You"
                     self._store.rows("INSERT INTO said VALUES (?, ?, ?, ?)", entry.text, speaker, self.id, time.time())
 
-    def past(self) -> Past:
+    def past(self, *, without: str = "", through: int = _LAST) -> Past:
         """What a model is told. If there is too much even to read, the older half is left to be searched for."""
-        row = self._store.row("SELECT summary, summed_to FROM conversations WHERE id = ?", self.id)
-        summary, summed_to = row or ("", 0)
-        rows = self._rows(summed_to, _MOST_ENTRIES)
+        row = self._store.row("SELECT summary, summed_to, seen_to FROM conversations WHERE id = ?", self.id)
+        summary, summed_to, seen_to = row or ("", 0, 0)
+        rows = self._rows(summed_to, _MOST_ENTRIES, min(through, seen_to))
         if len(rows) == _MOST_ENTRIES:
             rows = rows[_MOST_ENTRIES // 2 :]
             summary = summary.removesuffix(_OMITTED) + _OMITTED
             self.sum_up(summary, rows[0]["id"] - 1)
-        return Past(summary, _turns(rows), rows[-1]["id"] if rows else summed_to)
+        rows += self._rows(max(summed_to, seen_to), _MOST_UNSEEN, through)
+        rows = [row for row in rows if row["turn"] != without]
+        return Past(summary, _turns(rows), rows[-1]["id"] if rows else summed_to, seen_to)
+
+    def mark_seen(self) -> None:
+        query = "UPDATE conversations SET seen_to = (SELECT max(id) FROM entries WHERE conversation = ?) WHERE id = ?"
+        self._store.rows(query, self.id, self.id)
+
+    def last_request(self, unless: Callable[[str], bool]) -> tuple[str, str, list[Call]] | None:
+        """Its turn, its words and its calls."""
+        turns = _by_turn(self._rows(0, _RECENT))
+        for id, (asked, *rest) in reversed(turns.items()):
+            if isinstance(asked, Asked) and not unless(asked.text):
+                return id, asked.text, [call for entry in rest if isinstance(entry, Replied) for call in entry.calls]
+        return None
 
     def recent_turns(self) -> list[list[Entry]]:
         return _turns(self._rows(0, _MOST_ENTRIES // 2))
@@ -87,9 +105,11 @@ class Conversation:
             self._store.rows("UPDATE conversations SET notes = ? WHERE id = ?", current(), self.id)
         return str(self._store.rows(query, self.id)[0][0])
 
-    def _rows(self, after: int, most: int) -> list[sqlite3.Row]:
-        query = "SELECT id, turn, body FROM entries WHERE conversation = ? AND id > ? ORDER BY id DESC LIMIT ?"
-        return self._store.rows(query, self.id, after, most)[::-1]
+    def _rows(self, after: int, most: int, through: int = _LAST) -> list[sqlite3.Row]:
+        query = (
+            "SELECT id, turn, body FROM entries WHERE conversation = ? AND id > ? AND id <= ? ORDER BY id DESC LIMIT ?"
+        )
+        return self._store.rows(query, self.id, after, through, most)[::-1]
 
     def awaits_answer(self) -> bool:
         """Whether the last word was a question from the model."""
@@ -109,7 +129,11 @@ class Conversation:
 
 def _turns(rows: list[sqlite3.Row]) -> list[list[Entry]]:
     """Whole turns in the order they began, although a cache hit may have run in the midst of a long one."""
+    return [turn for turn in _by_turn(rows).values() if isinstance(turn[0], Asked)]
+
+
+def _by_turn(rows: list[sqlite3.Row]) -> dict[str, list[Entry]]:
     turns: dict[str, list[Entry]] = {}
     for _, turn, body in rows:
         turns.setdefault(turn, []).append(_decode(body))
-    return [turn for turn in turns.values() if isinstance(turn[0], Asked)]
+    return turns

@@ -3,9 +3,10 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 
 from sayso_agent import trust
 from sayso_agent.changes import Changes
@@ -49,12 +50,30 @@ class Executor:
         self._journal = Journal(scene.store, turn.conversation.id)
         self._one_question = asyncio.Lock()
 
+    async def execute_all(self, calls: Sequence[Call]) -> list[Outcome]:
+        """In order, except that reads next to each other run at once."""
+        outcomes: list[Outcome] = []
+        for only_read, group in groupby(
+            calls, lambda call: call.name in self.tools and self.tools[call.name].reads_only
+        ):
+            if only_read and len(calls) > 1:
+                outcomes += await asyncio.gather(*map(self.execute, group))
+            else:
+                outcomes += [await self.execute(call) for call in group]
+        return outcomes
+
     async def execute(self, call: Call) -> Outcome:
         given = {name: value for name, value in call.arguments.items() if name != COMPLETES}
         self.turn.emit(ToolCall(call.id, call.name, given))
         tool, changes = self.tools.get(call.name), Changes(self._store)
         context = Context(
-            self._store, self._scene.surroundings, self._request, self.turn.conversation, changes, self._journal
+            self._store,
+            self._scene.surroundings,
+            self._request,
+            self.turn.conversation,
+            changes,
+            self._journal,
+            self.tools,
         )
         action = _Action(call, changes, is_journalled=tool is not None and tool.journalled and not tool.reads_only)
         try:

@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 
+from sayso_agent.cache.forgetting import unlearn
 from sayso_agent.changes import Change, revert
 from sayso_agent.errors import ToolError
 from sayso_agent.history import Call
@@ -59,6 +60,7 @@ class Journal:
         for action, made in zip(actions, changes, strict=True):
             # What cannot be undone is passed over once it has been named, so that the next undo reaches further back.
             self._store.rows("UPDATE journal SET state = ? WHERE id = ?", "undone" if made else "passed", action["id"])
+            unlearn(self._store, action["turn"])
             fate = (
                 "Undone" if made else "That changed nothing" if action["state"] == "idle" else "That cannot be undone"
             )

@@ -1,14 +1,16 @@
 """The model's part of a turn: it replies, its calls run, and so on until the request is answered."""
 
-import asyncio
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import groupby
 
+from sayso_agent.cache.answers import keep_answer
 from sayso_agent.errors import AgentError
-from sayso_agent.events import Text, Usage
+from sayso_agent.events import Emit, ModelCall, Text, Usage
 from sayso_agent.execution import Executor, returned
-from sayso_agent.history import Call, Closed
-from sayso_agent.models.model import Model, Request
+from sayso_agent.history import Call, Closed, Entry, Replied, Returned
+from sayso_agent.models.model import Model, Reply, Request
+from sayso_agent.stopwatch import ms_since
 from sayso_agent.tools.tool import COMPLETES, Outcome
 
 
@@ -16,11 +18,13 @@ from sayso_agent.tools.tool import COMPLETES, Outcome
 class Answer:
     text: str
     usage: Usage
+    entries: list[Entry]  # What the model and its calls added to the turn.
 
 
 async def converse(model: Model, request: Request, executor: Executor, steps: int) -> Answer:
     """The request's own entries are already saved."""
-    turn, entries, usage, gap = executor.turn, list(request.current), Usage(), ""
+    turn, usage, gap = executor.turn, Usage(), ""
+    entries: list[Entry] = []
 
     def show(delta: str) -> None:
         nonlocal gap
@@ -28,23 +32,26 @@ async def converse(model: Model, request: Request, executor: Executor, steps: in
         gap = ""
 
     for _ in range(steps):
-        reply = await model.reply(replace(request, current=entries), show, turn.emit)
+        reply = await step(model, replace(request, current=[*request.current, *entries]), show, turn.emit)
         usage += reply.usage
         entries.append(reply.entry)
         turn.conversation.append(turn.id, reply.entry)
         calls = reply.entry.calls
         if not calls and not reply.paused:
-            if len(entries) == len(request.current) + 1 and not reply.entry.text.strip():
+            if len(entries) == len(request.current) == 1 and not reply.entry.text.strip():
                 raise AgentError("empty_reply", "The model's reply was empty.", "Try again.", retryable=True)
-            return Answer(reply.entry.text, usage)
+            return Answer(reply.entry.text, usage, entries)
+        if asks_to_keep(reply.entry):
+            turn.conversation.append(turn.id, *(Returned(call.id, True, "Noted.") for call in calls), Closed(""))
+            return Answer(reply.entry.text, usage, entries)
         gap = "\n\n" if reply.entry.text else gap
 
-        outcomes = await _execute_all(calls, executor)
+        outcomes = await executor.execute_all(calls)
         entries += map(returned, calls, outcomes)
         if calls and all(map(_completes, calls, outcomes)):
-            text = "\n".join(outcome.text for outcome in outcomes)
-            turn.conversation.append(turn.id, Closed(text))
-            return Answer(text, usage)
+            entries.append(closed := Closed("\n".join(outcome.text for outcome in outcomes)))
+            turn.conversation.append(turn.id, closed)
+            return Answer(closed.text, usage, entries)
     raise AgentError(
         "step_limit",
         f"The request was not finished after {steps} steps.",
@@ -52,17 +59,22 @@ async def converse(model: Model, request: Request, executor: Executor, steps: in
     )
 
 
-async def _execute_all(calls: list[Call], executor: Executor) -> list[Outcome]:
-    """In order, except that reads next to each other run at once."""
-    outcomes: list[Outcome] = []
-    for only_read, group in groupby(
-        calls, lambda call: call.name in executor.tools and executor.tools[call.name].reads_only
-    ):
-        if only_read:
-            outcomes += await asyncio.gather(*map(executor.execute, group))
-        else:
-            outcomes += [await executor.execute(call) for call in group]
-    return outcomes
+async def step(model: Model, request: Request, show: Callable[[str], None], emit: Emit) -> Reply:
+    started, usage, code = time.perf_counter(), Usage(), "cancelled"
+    try:
+        reply = await model.reply(request, show, emit)
+        usage, code = reply.usage, ""
+        return reply
+    except AgentError as error:
+        code = error.code
+        raise
+    finally:
+        emit(ModelCall(model.name, model.provider, ms_since(started), usage, code))
+
+
+def asks_to_keep(reply: Replied) -> bool:
+    """Such a reply is the whole answer, so the call costs no second one."""
+    return bool(reply.text.strip()) and {call.name for call in reply.calls} == {keep_answer.name}
 
 
 def _completes(call: Call, outcome: Outcome) -> bool:

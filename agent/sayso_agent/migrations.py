@@ -8,7 +8,8 @@ MIGRATIONS = [
         updated REAL NOT NULL,
         notes TEXT,
         summary TEXT NOT NULL DEFAULT '',
-        summed_to INTEGER NOT NULL DEFAULT 0
+        summed_to INTEGER NOT NULL DEFAULT 0,
+        seen_to INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX conversations_by_channel ON conversations (channel, updated);
     CREATE TABLE entries (
@@ -62,6 +63,37 @@ MIGRATIONS = [
     );
     CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, ics TEXT NOT NULL, first REAL, last REAL);
     CREATE INDEX events_by_time ON events (first, last);
+    CREATE TABLE lessons (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        request TEXT NOT NULL UNIQUE,
+        text TEXT NOT NULL,
+        lesson TEXT NOT NULL,
+        calls TEXT,
+        rule TEXT,
+        turn TEXT NOT NULL,
+        conversation TEXT REFERENCES conversations ON DELETE CASCADE,
+        tried TEXT NOT NULL,
+        agreed INTEGER,
+        ms REAL NOT NULL,
+        tokens INTEGER NOT NULL,
+        time REAL NOT NULL
+    );
+    CREATE INDEX lessons_by_turn ON lessons (turn);
+    CREATE INDEX lessons_by_conversation ON lessons (conversation);
+    CREATE TABLE retired (id TEXT PRIMARY KEY, says TEXT NOT NULL, does TEXT NOT NULL, time REAL NOT NULL);
+    CREATE TABLE hits (turn TEXT PRIMARY KEY, kind TEXT NOT NULL, rule TEXT NOT NULL, time REAL NOT NULL);
+    CREATE TABLE answers (
+        id TEXT PRIMARY KEY,
+        text TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        expires REAL NOT NULL,
+        ms REAL NOT NULL,
+        tokens INTEGER NOT NULL
+    );
+    CREATE TABLE routines (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, request TEXT NOT NULL UNIQUE, phrase TEXT NOT NULL, calls TEXT NOT NULL
+    );
     CREATE TABLE rules (
         id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, label TEXT NOT NULL, time REAL NOT NULL
     )

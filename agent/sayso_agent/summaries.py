@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -10,7 +11,8 @@ from sayso_agent.conversation import Past
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Compacting
 from sayso_agent.execution import Turn
-from sayso_agent.history import Asked, Closed, Image, Replied, Returned
+from sayso_agent.history import Asked, Closed, Entry, Image, Replied, Returned
+from sayso_agent.loop import step
 from sayso_agent.models.model import Model, Request
 from sayso_agent.tools.replies import clipped
 
@@ -30,9 +32,9 @@ class Summary(msgspec.Struct, forbid_unknown_fields=True):
     open_questions: list[str]
 
 
-def is_crowded(past: Past) -> bool:
+def is_crowded(turns: list[list[Entry]]) -> bool:
     size = 0
-    for entry in (entry for turn in past.turns for entry in turn):
+    for entry in (entry for turn in turns for entry in turn):
         size += len(entry.text.encode())
         if isinstance(entry, Returned):
             size += sum(map(_weight, entry.images))
@@ -45,6 +47,15 @@ def is_crowded(past: Past) -> bool:
 
 def _weight(image: Image) -> int:
     return max(_IMAGE_CHARACTERS, len(image.data) // 50)
+
+
+async def make_room(model: Model, past: Past, turn: Turn) -> Past:
+    """The hits since the model's last turn stay whole if they fit, since the request may be about them."""
+    seen = turn.conversation.past(without=turn.id, through=past.seen)
+    unseen = past.turns[len(seen.turns) :]
+    if not seen.turns or is_crowded(unseen):
+        return await compact(model, past, turn)
+    return replace(await compact(model, seen, turn), turns=unseen)
 
 
 async def compact(model: Model, past: Past, turn: Turn) -> Past:
@@ -69,7 +80,7 @@ async def _ask(model: Model, task: str, past: Past, turn: Turn, shape: dict[str,
         raise AgentError("empty_conversation", "There is nothing to sum up yet.", "Make a request first.")
     transcript = clipped("\n".join([past.summary, *_lines(past)]), _ROOMY_CHARACTERS // 2)
     request = Request([task], [Asked(transcript, "The conversation")], shape=shape)
-    return (await model.reply(request, lambda _: None, turn.emit)).entry.text
+    return (await step(model, request, lambda _: None, turn.emit)).entry.text
 
 
 def _lines(past: Past) -> Iterator[str]:

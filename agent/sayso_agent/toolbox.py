@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from sayso_agent.cache import answers, routines
 from sayso_agent.errors import AgentError
 from sayso_agent.mcp.server import Server
 from sayso_agent.mcp.tools import prefix, tools_of
@@ -11,7 +12,9 @@ from sayso_agent.store import Store
 from sayso_agent.tools import calendar, files, lists, notes, reckoning, reminders, searching, shell, timers, undo
 from sayso_agent.tools.tool import Tool, tools_in
 
-BUILT_IN = tools_in(calendar, files, lists, notes, reckoning, reminders, searching, shell, timers, undo)
+BUILT_IN = tools_in(
+    answers, calendar, files, lists, notes, reckoning, reminders, routines, searching, shell, timers, undo
+)
 HOSTED = ("web_search", "web_fetch")
 
 _SHORT_NAMES = {"read": "read_file", "write": "write_file", "edit": "edit_file"}
@@ -30,6 +33,7 @@ class Toolbox:
         self.servers = [server for server in servers if any(_may_reach(pattern, server) for pattern in self._only)]
         self._names = [*(tool.name for tool in tools), *HOSTED]
         self._from_servers: dict[tuple[Server, str], list[Tool]] = {}
+        self._known = self.own
         self._started = False
         self._check([p for p in self._only if not any(_may_reach(p, server) for server in servers)], self._names)
 
@@ -50,12 +54,26 @@ class Toolbox:
         """Only a server that has never yet listed its tools is waited for, and a slow one only once."""
         self.start()
         await asyncio.gather(*(self._first_start(server) for server in self.servers if server.saved_tools is None))
-        saved = [(server, server.saved_tools or "[]") for server in self.servers]
-        self._from_servers = {key: self._from_servers.get(key) or tools_of(*key) for key in saved}
-        remote = {tool.name: tool for tools in self._from_servers.values() for tool in tools}
+        tools = self.known()
         if all(server.saved_tools for server in self.servers):
+            remote = (tool.name for listed in self._from_servers.values() for tool in listed)
             self._check(self._only, [*self._names, *remote])
-        return {name: tool for name, tool in remote.items() if self._is_chosen(name)} | self.own
+        return tools
+
+    def known(self) -> dict[str, Tool]:
+        """With the servers' tools as they were last listed. It starts nothing."""
+        saved = [(server, server.saved_tools or "[]") for server in self.servers]
+        if saved != list(self._from_servers):
+            self._from_servers = {key: self._from_servers.get(key) or tools_of(*key) for key in saved}
+            remote = (tool for tools in self._from_servers.values() for tool in tools)
+            self._known = {tool.name: tool for tool in remote if self._is_chosen(tool.name)} | self.own
+        return self._known
+
+    async def wake(self, names: Sequence[str]) -> bool:
+        """Waits for the servers of these tools, which may then list others. Says whether any had to be waited for."""
+        asleep = [s for s in self.servers if not s.is_running and any(_may_reach(name, s) for name in names)]
+        await asyncio.gather(*(server.settle() for server in asleep))
+        return bool(asleep)
 
     async def close(self) -> None:
         await asyncio.gather(*(server.close() for server in self.servers))

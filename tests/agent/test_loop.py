@@ -293,6 +293,7 @@ async def test_thousands_of_turns_cost_one_request_of_bounded_size(user, claude)
     with user.store.transaction():
         for number in range(3000):
             user.conversation.append(str(number), Asked(f"Request {number}", "then"), Replied([Prose("Done.")]))
+    user.conversation.mark_seen()
     await user.ask("Hello")
     await user.ask("Again")
     first, second = (request["messages"] for request in claude.requests)

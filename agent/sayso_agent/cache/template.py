@@ -60,3 +60,11 @@ def readings(
     else:
         for option in head.options:
             yield from readings(option + rest, words, at, bound)
+
+
+def first_words(template: Template) -> set[str]:
+    """With "" among them if it may begin with a slot."""
+    head = template[0] if template else ""
+    if isinstance(head, Choice):
+        return {word for option in head.options for word in first_words(option + template[1:])}
+    return {head if isinstance(head, str) else ""}

@@ -6,12 +6,13 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from sayso_agent.cache.words import word_set
 from sayso_agent.errors import ToolError
 from sayso_agent.history import IMAGE_TYPES, LARGEST_IMAGE, Image
 from sayso_agent.mcp.server import Server
 from sayso_agent.tools.access import is_own, locate
 from sayso_agent.tools.replies import clipped
-from sayso_agent.tools.tool import Arguments, Context, Outcome, Tool
+from sayso_agent.tools.tool import Arguments, Context, Learns, Outcome, Tool
 from sayso_agent.trust import Question, Rule
 
 if TYPE_CHECKING:
@@ -19,12 +20,15 @@ if TYPE_CHECKING:
 
 _SHORT = 300
 _LONGEST_NAME = 64
+_RUNS_CODE = word_set("shell bash exec execute eval evaluate command terminal script sql")
+_DESTROYS = word_set("delete remove drop destroy erase purge wipe clear kill reset write overwrite move trash pay buy")
 
 
 @dataclass(frozen=True)
 class McpTool(Tool):
     offered_as: str = ""
     listing: dict[str, Any] = field(default_factory=dict)
+    server: str = ""
 
     @property
     def name(self) -> str:
@@ -45,6 +49,9 @@ class McpTool(Tool):
         if error := best_match(checker.iter_errors(arguments)):
             raise ToolError(f"The arguments of {self.name} are wrong: {clipped(error.message, 500)}")
         return {"arguments": arguments}
+
+    def _identity(self) -> object:
+        return [self.server, self.listing]
 
     def _own_schema(self) -> dict[str, Any]:
         # The Messages API refuses these at the top, and with them the whole request.
@@ -76,7 +83,28 @@ def _tool(server: Server, listing: dict[str, Any]) -> McpTool:
         return _outcome(await server.call(name, arguments), f"{owner} ran {name}.")
 
     offered_as = prefix(owner) + _lawful(name, _LONGEST_NAME - len(prefix(owner)))
-    return McpTool(run, reads_only, question=question, offered_as=offered_as, listing=listing)
+    return McpTool(
+        run,
+        reads_only,
+        question=question,
+        learns=_learns(listing),
+        offered_as=offered_as,
+        listing=listing,
+        server=identity,
+    )
+
+
+def _learns(listing: dict[str, Any]) -> Learns:
+    """Most servers give no hints, so a tool's name must tell whether it destroys things or runs code."""
+    hints = listing.get("annotations") or {}
+    words = {word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", listing["name"])}
+    if words & _RUNS_CODE:
+        return "never"
+    if hints.get("readOnlyHint") is True:
+        return "any text"
+    if hints.get("destructiveHint") is False:
+        return "any text" if hints.get("openWorldHint") is False else "known text"
+    return "never" if hints.get("destructiveHint") or words & _DESTROYS else "known text"
 
 
 def _lawful(name: str, room: int) -> str:

@@ -2,8 +2,8 @@
 
 import re
 
-from sayso_agent.cache.free_text import is_plain, word_set
-from sayso_agent.cache.words import Words, fold
+from sayso_agent.cache.free_text import COMMANDS, is_plain
+from sayso_agent.cache.words import Words, fold, word_set
 from sayso_agent.tools.list_names import USUAL, find_item, list_name, list_names
 from sayso_agent.tools.tool import Arguments, Phrases, Scene
 
@@ -16,7 +16,6 @@ _NOT_NAMES = word_set(
 _NOT_ITEMS = word_set(
     "list lists item items thing things stuff ingredients supplies recipe one ones entry task reminder"
 )
-_COMMANDS = word_set("add put remove delete take cross tick clear show read set start stop play pause remind tell open")
 _GOODS = word_set("shopping grocery packing")
 # One thing each, although they have an "and" in them.
 _PAIRS = re.compile(
@@ -59,7 +58,7 @@ def _new_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
         return None
     # Only goods are safely told apart by "and": "call Mum and Dad" is one thing to do.
     if len(items) > 1 and (
-        name not in _GOODS or any(len(each) > _LONGEST_AMONG_SEVERAL or each[0] in _COMMANDS for each in words)
+        name not in _GOODS or any(len(each) > _LONGEST_AMONG_SEVERAL or each[0] in COMMANDS for each in words)
     ):
         return None
     return {"list": name, "items": items}

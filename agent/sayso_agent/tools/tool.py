@@ -1,12 +1,14 @@
 """A tool is a typed function with a docstring. Its schema, risk and phrases sit with it."""
 
+import hashlib
 import inspect
-from collections.abc import Awaitable, Callable, Sequence
+import json
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from types import ModuleType
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, Literal, get_type_hints
 
 import msgspec
 
@@ -22,6 +24,7 @@ from sayso_agent.trust import Question
 COMPLETES = "completes_request"
 
 Arguments = dict[str, Any]
+Learns = Literal["never", "known text", "any text"]
 Filled = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
 
@@ -43,6 +46,7 @@ class Context(Scene):
     conversation: Conversation
     changes: Changes
     journal: Journal
+    tools: Mapping[str, "Tool"]
     # What `question` looked up, so that `run` acts on the very thing that was asked about.
     found: dict[str, Any] = field(default_factory=dict)
 
@@ -78,6 +82,10 @@ class Tool:
     """`run` takes a `Context` first. A plain function may touch only the store; any other must be async.
 
     `question` takes the same arguments, and says what to ask the user first, if anything.
+
+    `learns` says how far the cache may take the model's calls: "any text" is only for a tool whose mistakes are
+    harmless or can be undone. `names` gives the live set that an argument is one of, and `takes` says whether
+    values that the model has not seen are clear enough to act on.
     """
 
     run: Callable[..., Any]
@@ -86,6 +94,9 @@ class Tool:
     phrases: Sequence[Phrases] = ()
     question: Callable[..., Question | Awaitable[Question | None] | None] | None = None
     vocabulary: Callable[[Scene], list[str]] = lambda _: []
+    learns: Learns = "known text"
+    names: Mapping[str, Callable[[Scene], Iterable[str]]] = field(default_factory=dict)
+    takes: Callable[[Scene, Arguments], bool] = lambda *_: True
 
     @property
     def name(self) -> str:
@@ -106,12 +117,35 @@ class Tool:
         completes = {"type": "string", "enum": ["no", "yes", "standalone"]}
         return schema | {"type": "object", "properties": {**schema.get("properties", {}), COMPLETES: completes}}
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """What was learned about the tool holds for as long as this does."""
+        return hashlib.sha256(json.dumps(self._identity(), sort_keys=True).encode()).hexdigest()[:8]
+
+    def choices(self, argument: str) -> list[Any]:
+        """The values that the schema names for an argument, or for any part of it."""
+        return list(_named_values(self.schema["properties"].get(argument), self.schema, set()))
+
+    def essentials(self, arguments: Arguments) -> Arguments:
+        """Without those that say nothing."""
+        described = self.schema["properties"]
+
+        def is_idle(name: str, value: object) -> bool:
+            about = described.get(name)
+            default = about.get("default") if isinstance(about, dict) else None
+            return name not in self.schema.get("required", ()) and value in (None, "", [], {}, default)
+
+        return {name: value for name, value in arguments.items() if name != COMPLETES and not is_idle(name, value)}
+
     def validate(self, arguments: Arguments) -> Arguments:
         given = {name: value for name, value in arguments.items() if value is not None}
         try:
             return msgspec.structs.asdict(msgspec.convert(given, self._shape, strict=False))
         except msgspec.ValidationError as error:
             raise ToolError(f"The arguments of {self.name} are wrong: {error}") from error
+
+    def _identity(self) -> object:
+        return self.schema
 
     def _own_schema(self) -> dict[str, Any]:
         schema = msgspec.json.schema(self._shape)["$defs"][self.name]
@@ -130,6 +164,18 @@ def _terse(schema: dict[str, Any]) -> dict[str, Any]:
     """Without what every request would pay for and no model needs. Some servers refuse an unanchored pattern."""
     kept = {key: value for key, value in schema.items() if key != "pattern" and (key != "default" or value)}
     return kept | ({"items": _terse(kept["items"])} if "items" in kept else {})
+
+
+def _named_values(schema: Any, root: dict[str, Any], followed: set[str]) -> Iterator[Any]:
+    if isinstance(schema, dict):
+        yield from schema["enum"] if isinstance(schema.get("enum"), list) else []
+        yield from [schema["const"]] if "const" in schema else []
+        if isinstance(target := schema.get("$ref"), str) and target not in followed:
+            followed.add(target)
+            *_, shelf, name = ("", *target.split("/"))
+            yield from _named_values(root.get(shelf, {}).get(name), root, followed)
+    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else []:
+        yield from _named_values(part, root, followed)
 
 
 def tool(**traits: Any) -> Callable[[Callable[..., Any]], Tool]:

@@ -1,0 +1,103 @@
+"""What the lessons add up to, indexed so that a lookup touches few of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from sayso_agent.cache.action import is_slot
+from sayso_agent.cache.free_text import POINTERS
+from sayso_agent.cache.lesson import Lesson, Value
+from sayso_agent.cache.shapes import NUMBER, key_of
+from sayso_agent.cache.words import Words
+
+START, END = "<start>", "<end>"
+
+Wording = tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Habits:
+    """How the user asks for one action."""
+
+    wordings: dict[Wording, set[tuple[str, ...]]] = field(default_factory=dict)  # With the values seen in each.
+    fixed: dict[str, int] = field(default_factory=dict)  # How many wordings have each word.
+    in_values: dict[str, int] = field(default_factory=dict)
+    joins: set[tuple[str, ...]] = field(default_factory=set)  # Neighbours, and how wordings begin.
+    slot_sets: set[frozenset[str]] = field(default_factory=set)
+    shapes: dict[str, dict[str, int]] = field(default_factory=dict)  # The slots that each has filled, and how often.
+    gaps: dict[tuple[str, str], dict[str, set[str]]] = field(default_factory=dict)  # By neighbours, then by slot.
+    spellings: dict[tuple[str, str], str] = field(default_factory=dict)  # By slot and key.
+    articles: dict[str, int] = field(default_factory=dict)  # By slot: above 0 if the model mostly keeps them.
+    in_digits: set[str] = field(default_factory=set)  # The slots whose numbers the model writes so.
+    languages: set[str] = field(default_factory=set)
+    agreed: int = 0  # How its new wordings have fared in the shadows.
+    disagreed: int = 0
+
+    def add(self, lesson: Lesson) -> None:
+        wording, padded = lesson.wording, (START, *lesson.wording, END)
+        if wording not in self.wordings:
+            self.joins.update(pairwise(padded), [padded[:3]])
+            self.slot_sets.add(frozenset(value.slot for value in lesson.values))
+        self.wordings.setdefault(wording, set()).add(tuple(value.key for value in lesson.values))
+        for word in set(wording):
+            self.fixed[word] = self.fixed.get(word, 0) + 1
+        for value in lesson.values:
+            at = padded.index(value.slot)
+            self.gaps.setdefault((padded[at - 1], padded[at + 1]), {}).setdefault(value.slot, set()).add(value.shape)
+            self._add_value(value)
+
+    def _add_value(self, value: Value) -> None:
+        slot, shapes = value.slot, {value.shape} - POINTERS
+        for word in value.key.split():
+            self.in_values[word] = self.in_values.get(word, 0) + 1
+        if value.shape.startswith(NUMBER) and (language := value.shape.removeprefix(NUMBER)).isalpha():
+            self.languages.add(language)
+            shapes.add(NUMBER)
+        for choice in value.choices:
+            shapes.add(key := key_of(Words.of(choice).folded))
+            self.spellings[slot, key] = choice
+        for shape in shapes:
+            slots = self.shapes.setdefault(shape, {})
+            slots[slot] = slots.get(slot, 0) + 1
+        if value.spelling:
+            self.spellings[slot, value.key] = value.spelling
+            if any(map(str.isdecimal, value.spelling)):
+                self.in_digits.add(slot)
+        if value.keeps_article is not None:
+            self.articles[slot] = self.articles.get(slot, 0) + (1 if value.keeps_article else -1)
+
+
+class Grammar:
+    def __init__(self) -> None:
+        self.habits: dict[str, Habits] = defaultdict(Habits)
+        self.outside_values: Counter[str] = Counter()
+        self._cores: dict[str, list[tuple[frozenset[str], Lesson]]] = defaultdict(list)
+        self._known: set[tuple[frozenset[str], str]] = set()
+        self._having: dict[str, dict[tuple[str, ...], list[Wording]]] = defaultdict(dict)  # By word, then by tools.
+
+    def add(self, lesson: Lesson) -> None:
+        core = frozenset(token for token in lesson.wording if not is_slot(token))
+        if not core:
+            return
+        if lesson.action:
+            self.habits[lesson.action].add(lesson)
+        self.outside_values.update(core)
+        if (core, lesson.action) not in self._known:
+            self._known.add((core, lesson.action))
+            self._cores[min(core, key=lambda word: (self.outside_values[word], word))].append((core, lesson))
+        for word in set(tokens := lesson.tokens):
+            self._having[word].setdefault(lesson.tools, []).append(tokens)
+
+    def within(self, words: frozenset[str]) -> Iterator[tuple[frozenset[str], Lesson]]:
+        """The past requests whose fixed words are all among these."""
+        return ((core, lesson) for word in words for core, lesson in self._cores.get(word, ()) if core <= words)
+
+    def elsewhere(self, words: frozenset[str], tools: tuple[str, ...]) -> Iterator[Wording]:
+        """Past requests that may have all of these words, and were not answered with these tools."""
+        shelves = (
+            [requests for used, requests in self._having.get(word, {}).items() if not set(tools) <= set(used)]
+            for word in words
+        )
+        fewest = min(shelves, key=lambda shelf: sum(map(len, shelf)))
+        return (request for requests in fewest for request in requests)

@@ -1,0 +1,129 @@
+"""The ways in which a request can be read as one action, from the words and values that have been seen in it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from sayso_agent.cache.action import is_slot, slot_of
+from sayso_agent.cache.free_text import COMMANDS, JOINING, is_plain, may_be_grammar
+from sayso_agent.cache.grammar import END, START, Habits, Wording
+from sayso_agent.cache.said import LONGEST_VALUE, Said
+from sayso_agent.cache.shapes import NUMBER, is_typed, key_of, number_in, shape_of
+
+MOST_NEW_JOINS = 2
+_MOST_FREE = 2
+
+
+class Filling(NamedTuple):
+    slot: str
+    start: int
+    stop: int
+    value: Any
+    is_free: bool = False  # Text that the slot has never held.
+
+
+@dataclass(frozen=True)
+class Reading:
+    action: str
+    wording: Wording
+    fillings: tuple[Filling, ...]
+    new_joins: int
+
+    @property
+    def free(self) -> tuple[str, ...]:
+        return tuple(filling.slot for filling in self.fillings if filling.is_free)
+
+    @property
+    def doubt(self) -> tuple[int, int]:
+        return len(self.free), self.new_joins
+
+    @property
+    def fixed(self) -> frozenset[str]:
+        return frozenset(token for token in self.wording if not is_slot(token))
+
+    @property
+    def joins(self) -> list[tuple[str, str]]:
+        return list(pairwise((START, *self.wording, END)))
+
+
+class Reader:
+    def __init__(self, said: Said, action: str, habits: Habits, names: Mapping[str, Mapping[str, str]]) -> None:
+        """`names` are the live sets: by slot, each name by its key."""
+        self._said, self._action, self._habits, self._names = said, action, habits, names
+        self._known: dict[int, list[Filling]] = {}
+        for start, stop in said.spans():
+            self._known.setdefault(start, []).extend(self._fillings(start, stop))
+
+    def readings(
+        self, at: int = 0, wording: Wording = (), fillings: tuple[Filling, ...] = (), new: int = 0
+    ) -> Iterator[Reading]:
+        tokens, habits, last = self._said.tokens, self._habits, wording[-1] if wording else START
+        if at == len(tokens):
+            if self._may_follow(fillings, last, END):
+                yield Reading(self._action, wording, fillings, new + ((last, END) not in habits.joins))
+            return
+        if tokens[at] in habits.fixed and self._may_follow(fillings, last, tokens[at]):
+            doubt = new + ((last, tokens[at]) not in habits.joins)
+            if doubt <= MOST_NEW_JOINS:
+                yield from self.readings(at + 1, (*wording, tokens[at]), fillings, doubt)
+        follows_free = bool(fillings) and fillings[-1].is_free and fillings[-1].stop == at
+        has_room = sum(filling.is_free for filling in fillings) < _MOST_FREE and not follows_free
+        for filling in [*self._known[at], *(self._free(at, last) if has_room else ())]:
+            slot = filling.slot
+            if slot not in wording and (last, slot) in habits.joins and self._may_follow(fillings, last, slot):
+                yield from self.readings(filling.stop, (*wording, slot), (*fillings, filling), new)
+
+    def _may_follow(self, fillings: tuple[Filling, ...], last: str, token: str) -> bool:
+        """Free text ends only where its slot has been seen to."""
+        return not (is_slot(last) and fillings[-1].is_free) or (last, token) in self._habits.joins
+
+    def _fillings(self, start: int, stop: int) -> Iterator[Filling]:
+        habits, words = self._habits, self._said.folded(start, stop)
+        key, shape = key_of(words), shape_of(words)
+        for slot in habits.shapes.get(shape, ()):
+            if slot_of(slot).form == "text":
+                yield Filling(slot, start, stop, self._text(slot, start, stop))
+        for slot, names in self._names.items():
+            if key in names and slot not in habits.shapes.get(shape, ()):
+                yield Filling(slot, start, stop, names[key])
+        for language in ("", *habits.languages) if NUMBER in habits.shapes else ():
+            if (number := number_in(words, language)) is not None:
+                for slot in habits.shapes[NUMBER + language]:
+                    if (value := _as(slot_of(slot).form, number)) is not None:
+                        yield Filling(slot, start, stop, value)
+                return
+
+    def _text(self, slot: str, start: int, stop: int) -> str:
+        habits, words = self._habits, self._said.folded(start, stop)
+        if slot in habits.in_digits and all(map(is_typed, words)):
+            return habits.spellings.get((slot, key_of(words)), key_of(words))
+        text = self._said.text(start, stop, with_article=habits.articles.get(slot, 0) >= 0)
+        return habits.spellings.get((slot, key_of(words)), text)
+
+    def _free(self, start: int, last: str) -> Iterator[Filling]:
+        said, habits = self._said, self._habits
+        slots = {slot for (before, _), held in habits.gaps.items() if before == last for slot in held}
+        if not (slots := {slot for slot in slots if slot_of(slot).form == "text"}):
+            return
+        for stop in range(start + 1, min(len(said.tokens), start + LONGEST_VALUE) + 1):
+            word, text = said.tokens[stop - 1], said.text(start, stop)
+            # Any of these may begin another part of the request.
+            if word in JOINING or "," in text or habits.fixed.get(word, 0) > habits.in_values.get(word, 0):
+                return
+            around = said.tokens[:start] + said.tokens[stop:]
+            if not is_plain(text) or may_be_grammar(said.tokens[start:stop], around, habits.in_values):
+                continue
+            if last in JOINING and said.tokens[start] in COMMANDS:
+                return
+            inside = [each for at in range(start, stop) for each in self._known[at] if each.stop <= stop]
+            for slot in slots:
+                if all(each.slot == slot and (each.start, each.stop) != (start, stop) for each in inside):
+                    yield Filling(slot, start, stop, self._text(slot, start, stop), is_free=True)
+
+
+def _as(form: str, number: float) -> object:
+    whole = int(number) if number.is_integer() else None
+    if form in ("int", "float"):
+        return whole if form == "int" else number
+    return None if form == "text" else form.format(number if whole is None else whole)
