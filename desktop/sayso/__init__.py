@@ -9,9 +9,9 @@ __version__ = "0.1.0"
 
 def __getattr__(name: str) -> object:
     """The Python API is loaded when it is first asked for."""
-    if name[0].isupper():
+    if name[:1].isupper() or name == "__all__":
         from sayso import embedding
 
-        if name in embedding.__all__:
+        if name in (*embedding.__all__, "__all__"):
             return getattr(embedding, name)
     raise AttributeError(f"module 'sayso' has no attribute {name!r}")

@@ -112,6 +112,23 @@ async def test_the_entry_in_the_manual_serves_tools_and_requests_on_stdio(claude
     assert "Sayso itself" in sayso("mcp", "import", "theirs.json").out
 
 
+def test_ending_the_stdio_server_ends_what_it_had_started(claude, tmp_path):
+    claude.will(call("bash", command="echo $$ > pid; exec sleep 60"))
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    command = [*COMMAND, "mcp", "serve", "--approve", "yes", "--workspace", tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as server:
+        for message in (
+            {"id": 1, "method": "initialize", "params": hello},
+            {"method": "notifications/initialized"},
+            {"id": 2, "method": "tools/call", "params": {"name": "ask", "arguments": {"request": "Wait"}}},
+        ):
+            print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
+        child = int(until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text()))
+        server.terminate()
+        assert server.wait(20) == 0
+    assert not psutil.pid_exists(child)
+
+
 @pytest.mark.parametrize("era", ERAS)
 async def test_a_question_reaches_the_clients_user(served, era):
     asked = []

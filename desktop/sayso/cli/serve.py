@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 import sys
 from argparse import Namespace
@@ -10,6 +11,7 @@ from importlib.util import find_spec
 from sayso.cli.options import options_of, sources_of
 from sayso.cli.output import TextOutput
 from sayso.errors import SaysoError
+from sayso.pipeline import Pipeline
 from sayso.serving.host import hosting
 
 
@@ -20,11 +22,22 @@ def on_stdio(arguments: Namespace) -> int:
 
     arguments.json = False  # Standard output is the client's, even for an error.
 
+    async def serve(pipeline: Pipeline) -> None:
+        server = mcp_server(pipeline)
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
     async def run() -> None:
+        loop, ended = asyncio.get_running_loop(), asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(ended.set))
         async with hosting(sources_of(arguments), options_of(arguments), TextOutput().show) as pipeline:
-            server = mcp_server(pipeline)
-            async with stdio_server() as (reader, writer):
-                await server.run(reader, writer, server.create_initialization_options())
+            serving = asyncio.create_task(serve(pipeline))
+            serving.add_done_callback(lambda _: ended.set())
+            await ended.wait()
+        if not serving.done():
+            os._exit(0)  # All is closed, but the thread that waits for the client's next line cannot be stopped.
+        serving.result()
 
     if sys.stdin.isatty():
         print("This speaks MCP, and is for a client such as Claude Desktop to start. Ctrl+D ends it.", file=sys.stderr)

@@ -139,7 +139,7 @@ class Assistant(_Embedded):
         exchange = _wait(loop, _soon(partial(session.begin, text, answers=answers)))
         try:
             while not isinstance(event, Final):
-                yield (event := _wait(loop, exchange.next()).event)
+                yield (event := _wait(self._opened().loop, exchange.next()).event)
                 if isinstance(event, Approval) and _wait(loop, _soon(partial(exchange.is_asking, event))):
                     loop.call_soon_threadsafe(exchange.answer, event.id, verdict_of(decide(event)))
         finally:

@@ -19,10 +19,13 @@ _LARGEST_BODY = 1024 * 1024
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         message = f"Port {port} cannot be used: {os.strerror(error.errno or 0)}."
         raise SaysoError("port_unavailable", message, "Choose another with --port.") from error
+    # asyncio does not set this for a socket that it is handed, and each reply would then wait 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 async def serve(pipeline: Pipeline, listener: socket.socket, token: str) -> None:
