@@ -192,6 +192,17 @@ def test_functions_take_typed_arguments_and_may_fail_or_ask(claude):
     assert "kilos" in offered["quote"]["input_schema"]["$defs"]["Parcel"]["properties"]
 
 
+@pytest.mark.parametrize(("reads_only", "route"), [(True, "cache"), (False, "model")])
+def test_only_a_function_that_changes_nothing_is_learned_and_it_runs_afresh(claude, reads_only, route):
+    readings = iter(["18 degrees", "19 degrees"])
+    function = Function(lambda room: next(readings), name="temperature", reads_only=reads_only)
+    with Assistant(functions=[function]) as assistant:
+        for _ in range(2):
+            claude.will(call("temperature", room="kitchen"))
+            result = assistant.answer("check the kitchen temperature")
+    assert (result.text, result.route) == ("19 degrees", route)
+
+
 def test_the_given_mcp_servers_replace_the_users_own(claude, home):
     (home / "mcp.json").write_text('{"mcpServers": {"own": {"command": "no-such-program"}}}')
     counter = {"command": sys.executable, "args": ["-m", "tests.servers.mcp_server"], "env": {"EXTRA_TOOLS": "1"}}

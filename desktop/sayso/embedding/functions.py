@@ -21,7 +21,7 @@ _CONTEXT = inspect.Parameter("_sayso_context", inspect.Parameter.POSITIONAL_ONLY
 
 @dataclass(frozen=True)
 class Function:
-    """A function that `asks` needs approval for each call. Calls of those that only read may run at the same time."""
+    """A function that `asks` needs approval for each call. Only one that `reads_only` is learned by the cache."""
 
     call: Callable[..., Any]
     _: KW_ONLY
@@ -31,6 +31,10 @@ class Function:
 
 
 class _FunctionTool(Tool):
+    def _identity(self) -> object:
+        """Programs share the cache, and may use one name for different functions."""
+        return [self.schema, self.description]
+
     def _own_schema(self) -> dict[str, Any]:
         """With the types that its parameters refer to, such as dataclasses and enums."""
         definitions = msgspec.json.schema(self._shape)["$defs"]
@@ -61,7 +65,12 @@ def tool_of(given: Function | Callable[..., Any]) -> Tool:
         return Question(f"Run {name}?", msgspec.json.format(_as_json(arguments)))
 
     run.__name__, run.__doc__ = name, inspect.getdoc(source) or name.replace("_", " ")
-    tool = _FunctionTool(run, reads_only=function.reads_only, question=question if function.asks else None)
+    tool = _FunctionTool(
+        run,
+        reads_only=function.reads_only,
+        question=question if function.asks else None,
+        learns="known text" if function.reads_only else "never",  # What it changes, Sayso cannot undo.
+    )
     try:
         parameters = _parameters(function.call)
         hints = get_type_hints(source if inspect.isroutine(source) else type(source).__call__, include_extras=True)
