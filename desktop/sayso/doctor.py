@@ -21,9 +21,11 @@ from sayso.model_choice import make_model
 from sayso.platform.libraries import DESKTOP, missing_packages
 from sayso.platform.pulse import is_muted
 from sayso.platform.typist import system_typist
+from sayso.platform.voices import choose_voice
 from sayso.settings import Sources
 from sayso.settings_files import settings_path
 from sayso.speech_providers import PROVIDER_KEYS, available_providers, shelf
+from sayso_agent.errors import AgentError
 from sayso_agent.history import Asked
 from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.mcp.server import Server
@@ -56,7 +58,7 @@ async def examine(sources: Sources) -> AsyncIterator[Finding]:
     yield (settings := await _found("Settings", partial(_settings, sources)))
     if not settings.ok:  # Every other part would fail for the same reason.
         return
-    groups = (_desktop, _hotkeys, _microphone, _speech, _model, _servers)
+    groups = (_desktop, _hotkeys, _microphone, _speech, _voice, _model, _servers)
     tasks = [asyncio.create_task(group(sources)) for group in groups]
     try:
         for task in tasks:
@@ -77,12 +79,15 @@ async def try_key(sources: Sources, name: str, value: str) -> Finding:
             given["AZURE_SPEECH_KEY"] = given[name]
         pin = {"speech_provider": PROVIDER_KEYS[name]} if name in PROVIDER_KEYS else {}
         trial = Sources(sources.options | pin, sources.env_file, os.environ | given)
-        if pin:
+        users = {profile.key: provider for provider, profile in trial.settings().profiles.items()}
+        if name == "OPENAI_API_KEY" and trial.settings().model_id:  # Such a service may have no speech at all.
+            users[name] = "openai"
+        if pin and name not in users:
             providers = await asyncio.to_thread(available_providers, trial, lambda _: None)
             return await _remote_speech(trial, providers[PROVIDER_KEYS[name]])
-        if name != "ANTHROPIC_API_KEY":
+        if not (provider := "claude" if name == "ANTHROPIC_API_KEY" else users.get(name)):
             raise SaysoError("bad_key", f"There is no test for {name}.", "Save it, and make a request that uses it.")
-        return await _ask_model(trial, "haiku")
+        return await _ask_model(trial, provider)
 
     return await _found(name, attempt)
 
@@ -199,6 +204,14 @@ async def _local_speech(sources: Sources) -> str:
     return f"Heard the sample as “{heard['text']}”"
 
 
+async def _voice(sources: Sources) -> list[Finding]:
+    async def load() -> str:
+        await choose_voice(sources).prepare()
+        return f"{sources.settings().voice or 'The system’s voice'} is there."
+
+    return [await _found("Voice", load)] if sources.settings().spoken_replies else []
+
+
 async def _model(sources: Sources) -> list[Finding]:
     return [await _found("Model", partial(_ask_model, sources, ""))]
 
@@ -211,6 +224,10 @@ async def _ask_model(sources: Sources, name: str) -> str:
             begun = time.perf_counter()
             await model.reply(Request(["Reply with OK."], [Asked("OK?", "A test")]), lambda _: None, lambda _: None)
             return f"{model.name} answered in {time.perf_counter() - begun:.1f} s."
+        except AgentError as error:
+            if error.code == "no_model_key":  # Its own words are about a request, and there was none.
+                raise SaysoError("no_key", "There is no key, so only known commands work.", error.remedy) from error
+            raise
         finally:
             await model.close()
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sayso_speech.bell import Bell
 
 _RINGS_S = 60
-_STOPS_IT = re.compile(r"\W*(please )?(stop|cancel|dismiss)( it| that| the (alarm|timer))?(,? please)?\W*", re.I)
+STOPS_IT = re.compile(r"\W*(please )?(stop|cancel|dismiss)( it| that| the (alarm|timer))?(,? please)?\W*", re.I)
 
 
 class Ringing:
@@ -37,4 +37,4 @@ class Ringing:
 
     def is_told_to_stop(self, text: str) -> bool:
         """Said to an alarm, "stop" is not meant for a long job, nor for another timer that is still running."""
-        return time.monotonic() - self._since < _RINGS_S and bool(_STOPS_IT.fullmatch(text))
+        return time.monotonic() - self._since < _RINGS_S and bool(STOPS_IT.fullmatch(text))

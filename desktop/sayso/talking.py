@@ -14,15 +14,16 @@ from sayso.hotkeys.holding import Hotkeys
 from sayso.inserting import TYPED, Inserter
 from sayso.pipeline import Hear, Pipeline
 from sayso.settings import Sources
-from sayso_speech import capture
-from sayso_speech.events import Heard, Notice, Report, Transcript
+from sayso.sounds import Sounds
+from sayso.speaking import Speaking
+from sayso_speech.events import Heard, Listening, Notice, Report, Transcript
 from sayso_speech.listener import Listener
 
-Begin = Callable[[Hear], asyncio.Future[Final]]
+Begin = Callable[[Hear, bool], asyncio.Future[Final]]
 
 
 @dataclass(frozen=True)
-class _Listening:
+class _Request:
     listener: Listener
     outcome: asyncio.Future[Final]
 
@@ -37,7 +38,9 @@ class Talking:
         self._gestures = {shortcut: Gesture() for shortcut in Shortcut}
         self._hotkeys: Hotkeys | None = None
         self._inserter = Inserter(sources.child_environment())
-        self._listening: _Listening | None = None
+        self._sounds, self._speaking = Sounds(sources.child_environment()), Speaking(sources, chores)
+        self._listening: _Request | None = None
+        self._is_starting_dictation = False
         self._retry: Callable[[], object] | None = None
 
     @property
@@ -67,7 +70,7 @@ class Talking:
         if not self._listening:
             pipeline = self._pipeline
             listener = self.hearing.listener(pipeline.agent.vocabulary(), pipeline.is_complete, held=held)
-            self._listen(listener, partial(pipeline.hear, listening=True), partial(pipeline.hear, listening=False))
+            self._listen(listener, self._begin_request)
 
     def stop(self) -> None:
         if self._listening:
@@ -84,8 +87,7 @@ class Talking:
         if self._listening:
             self.stop()
         else:
-            begin = partial(self._pipeline.dictate, deliver=self._inserter.dictate)
-            self._listen(self.hearing.dictation_listener(held=held), begin, begin)
+            self._listen(self.hearing.dictation_listener(held=held), self._begin_dictation)
 
     def insert(self, text: str) -> None:
         """Types this into the focused app, or else copies it and says so."""
@@ -101,43 +103,66 @@ class Talking:
         if self._listening:
             self._listening.outcome.cancel()
         else:
+            self._speaking.hush()
             self._pipeline.cancel()
 
     def retry(self) -> None:
         """Transcribes again the sound that no provider could."""
-        retry, self._retry = self._retry, None
-        if retry:
+        if self._retry and not self._listening:
+            retry, self._retry = self._retry, None
             retry()
 
     def take(self, stamped: Stamped) -> None:
         """Is told of every event."""
-        if isinstance(stamped.event, Heard):
+        self._speaking.take(stamped, is_dictation=self._is_starting_dictation)
+        if isinstance(stamped.event, Listening):
+            self._sounds.microphone_is_open()
+        elif isinstance(stamped.event, Heard) and self._listening:
             self._stop_listening()
 
     async def close(self) -> None:
         self.release_keys()
+        self._listening = None
+        self._speaking.hush()
+        await self._sounds.close()
 
-    def _listen(self, listener: Listener, begin: Begin, begin_again: Begin) -> None:
+    def _begin_request(self, hear: Hear, listens: bool) -> asyncio.Future[Final]:
+        return self._pipeline.hear(hear, listening=listens)
+
+    def _begin_dictation(self, hear: Hear, listens: bool) -> asyncio.Future[Final]:
+        async def hear_again(report: Report) -> Transcript:
+            report(Heard())  # Every dictation starts as a turn that listens.
+            return await hear(report)
+
+        self._is_starting_dictation = True
+        try:
+            return self._pipeline.dictate(hear if listens else hear_again, self._inserter.dictate)
+        finally:
+            self._is_starting_dictation = False
+
+    def _listen(self, listener: Listener, begin: Begin) -> None:
         def ended(outcome: asyncio.Future[Final]) -> None:
             if self._listening and self._listening.listener is listener:
                 self._stop_listening()
             if not outcome.cancelled() and isinstance(final := outcome.result(), Failed) and final.sound_kept:
-                self._retry = lambda: begin_again(retry).add_done_callback(ended)
+                self._retry = lambda: begin(listener.retry, False).add_done_callback(ended)
             self.on_turn_end()
 
-        async def retry(report: Report) -> Transcript:
-            if begin_again is begin:  # Such a turn starts as one that listens.
-                report(Heard())
-            return await listener.retry(report)
-
-        sound = capture.record(self._sources.settings().audio_device)
-        self._listening = _Listening(listener, begin(partial(listener.listen, sound)))
+        sound = self._sounds.begin(self._sources.settings())
+        try:
+            self._listening = _Request(listener, begin(partial(listener.listen, sound), True))
+        except BaseException:
+            self._sounds.end()
+            raise
+        self._speaking.hold(True)
         self._listening.outcome.add_done_callback(ended)
         self._take_escape(True)
 
     def _stop_listening(self) -> None:
         self._listening = None
         self._take_escape(False)
+        self._sounds.end()
+        self._speaking.hold(False)
 
     def _on_key(self, shortcut: Shortcut, is_down: bool, at_s: float) -> None:
         gesture = self._gestures[shortcut]

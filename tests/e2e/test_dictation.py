@@ -4,6 +4,7 @@ import os
 import time
 
 from sayso.inserting import TYPED, Inserter
+from sayso.platform.x11 import Xkb, connection
 from tests.e2e.seating import heard_by, sit_at
 from tests.program import sayso, until
 from tests.voice import script
@@ -56,9 +57,11 @@ def test_dictation_waits_for_the_modifiers_and_touches_neither_clipboard_nor_age
 async def test_any_unicode_arrives_whatever_the_layout_and_locks_which_stay_as_they_were(desk, editor, monkeypatch):
     sit_at(desk, monkeypatch)
     inserter, expected = Inserter(os.environ), ""
-    for layout, keys in [("us", []), ("fr", ["Caps_Lock"]), ("us,ru", ["ISO_Next_Group"])]:
-        desk.run("setxkbmap", layout, "-option", "grp:sclk_toggle")
-        desk.x("key", "Shift_L", *keys)
+    for layout, locks in [("us", {}), ("fr", {"caps": True}), ("us,ru", {"group": 1})]:
+        desk.run("setxkbmap", layout)
+        desk.x("key", "Shift_L")
+        with connection() as display:
+            Xkb(display).lock(**locks)
         before = desk.run("xkbcomp", desk.env["DISPLAY"], "-"), desk.run("xset", "q")
         assert await inserter.dictate(WORLD) == TYPED
         expected += WORLD

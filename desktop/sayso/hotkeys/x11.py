@@ -122,12 +122,12 @@ class X11Keyboard:
             self._give_back()  # With Alt still down, the user has gone on to something else.
 
     def _release(self, event: Any) -> None:
+        """It goes by the keymap: auto-repeat sends releases too, and a real one can be lost, as in sleep."""
         down = keys_down(self._display)
-        # Auto-repeat sends releases too, but the key stays down in the keymap.
-        shortcut = None if event.detail in down else self._down.pop(event.detail, None)
+        released = [self._down.pop(key) for key in self._down.keys() - down]
         if not (self._down or down & modifier_keys(self._display)):
             self._give_back()
-        if shortcut:
+        for shortcut in released:
             self._on_key(shortcut, False, event.time / 1000)
 
     def _give_back(self) -> None:

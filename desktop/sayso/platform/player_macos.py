@@ -15,12 +15,12 @@ class MacPlayer:
         self._environment = environment
 
     def control(self, control: Control) -> None:
-        if not (states := self._states()):
+        if not (states := self.states()):
             raise ToolError("Neither Spotify nor Music is running.")
         self._run(f'tell application "{states[0][0]}" to {_COMMANDS[control]}')
 
     def playing(self) -> Playing | None:
-        for app, state in self._states():
+        for app, state in self.states():
             if state != "stopped":
                 script = f'tell application "{app}" to name of current track & linefeed & artist of current track'
                 title, _, artist = self._run(script).partition("\n")
@@ -39,7 +39,13 @@ class MacPlayer:
     def set_volume(self, percent: int, muted: bool) -> None:
         self._run(f"set volume output volume {percent} output muted {str(muted).lower()}")
 
-    def _states(self) -> list[tuple[str, str]]:
+    def volume_of(self, app: str) -> float:
+        return int(self._run(f'tell application "{app}" to sound volume')) / 100
+
+    def set_volume_of(self, app: str, level: float) -> None:
+        self._run(f'tell application "{app}" to set sound volume to {round(level * 100)}')
+
+    def states(self) -> list[tuple[str, str]]:
         import psutil
 
         # Not asked of AppleScript, which opens a dialog about an app that is not installed.

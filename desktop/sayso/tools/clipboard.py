@@ -4,6 +4,7 @@ import asyncio
 import re
 from typing import Protocol
 
+from sayso.tools.pointing import points_at
 from sayso_agent.errors import ToolError
 from sayso_agent.tools.replies import clipped
 from sayso_agent.tools.tool import Context, Outcome, Tool
@@ -15,7 +16,6 @@ _READING = (
 _WRITING = (
     r"clipboard|\bcopy (?:it|that|this|them|those|the (?:answer|result|text|link))\b(?! (?:file|folder|to|into)\b)"
 )
-_REFUSAL = re.compile(r"\b(?:not|never|without|no)\b|n['’]t\b|\bdont\b")
 
 
 class Clipboard(Protocol):
@@ -25,20 +25,14 @@ class Clipboard(Protocol):
     def write(self, text: str) -> None: ...
 
 
-def _points_at(request: str, pattern: str) -> bool:
-    clauses = re.split(r"[.,;!?]", request.casefold())
-    mentions = [(clause, found) for clause in clauses if (found := re.search(pattern, clause))]
-    return bool(mentions) and not any(_REFUSAL.search(clause[: found.start()]) for clause, found in mentions)
-
-
 def _ask_to_read(context: Context) -> Question | None:
     # "Copy that to the clipboard" is no leave to read what is there now.
     words = re.sub(r"\b(?:to|onto|into) (?:the |my )?clipboard", "", context.request, flags=re.IGNORECASE)
-    return None if _points_at(words, _READING) else Question("Send what is on your clipboard to the model?", "")
+    return None if points_at(words, _READING) else Question("Send what is on your clipboard to the model?", "")
 
 
 def _ask_to_write(context: Context, text: str) -> Question | None:
-    return None if _points_at(context.request, _WRITING) else Question("Put this on your clipboard?", text)
+    return None if points_at(context.request, _WRITING) else Question("Put this on your clipboard?", text)
 
 
 def clipboard_tools(clipboard: Clipboard) -> list[Tool]:
