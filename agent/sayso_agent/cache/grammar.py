@@ -1,13 +1,13 @@
 """What the lessons add up to, indexed so that a lookup touches few of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from sayso_agent.cache.action import is_slot
+from sayso_agent.cache.action import is_slot, slot_of, tools_of
 from sayso_agent.cache.free_text import POINTERS
 from sayso_agent.cache.lesson import Lesson, Value
+from sayso_agent.cache.precedents import Precedents
 from sayso_agent.cache.shapes import NUMBER, key_of
 from sayso_agent.cache.words import Words
 
@@ -23,7 +23,7 @@ class Habits:
     wordings: dict[Wording, set[tuple[str, ...]]] = field(default_factory=dict)  # With the values seen in each.
     fixed: dict[str, int] = field(default_factory=dict)  # How many wordings have each word.
     in_values: dict[str, int] = field(default_factory=dict)
-    joins: set[tuple[str, ...]] = field(default_factory=set)  # Neighbours, and how wordings begin.
+    joins: set[tuple[str, ...]] = field(default_factory=set)  # The pairs that have been neighbours.
     slot_sets: set[frozenset[str]] = field(default_factory=set)
     shapes: dict[str, dict[str, int]] = field(default_factory=dict)  # The slots that each has filled, and how often.
     gaps: dict[tuple[str, str], dict[str, set[str]]] = field(default_factory=dict)  # By neighbours, then by slot.
@@ -34,10 +34,14 @@ class Habits:
     agreed: int = 0  # How its new wordings have fared in the shadows.
     disagreed: int = 0
 
+    @property
+    def slots(self) -> list[str]:
+        return sorted({slot for slots in self.slot_sets for slot in slots})
+
     def add(self, lesson: Lesson) -> None:
         wording, padded = lesson.wording, (START, *lesson.wording, END)
         if wording not in self.wordings:
-            self.joins.update(pairwise(padded), [padded[:3]])
+            self.joins.update(pairwise(padded))
             self.slot_sets.add(frozenset(value.slot for value in lesson.values))
         self.wordings.setdefault(wording, set()).add(tuple(value.key for value in lesson.values))
         for word in set(wording):
@@ -71,33 +75,35 @@ class Habits:
 class Grammar:
     def __init__(self) -> None:
         self.habits: dict[str, Habits] = defaultdict(Habits)
-        self.outside_values: Counter[str] = Counter()
-        self._cores: dict[str, list[tuple[frozenset[str], Lesson]]] = defaultdict(list)
-        self._known: set[tuple[frozenset[str], str]] = set()
-        self._having: dict[str, dict[tuple[str, ...], list[Wording]]] = defaultdict(dict)  # By word, then by tools.
+        self.precedents = Precedents()
+        self.in_commands: Counter[str] = Counter()  # How often each word has stood outside any value.
+        self.in_values: Counter[str] = Counter()
+        self._shapes: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._cores: dict[str, list[tuple[frozenset[str], Lesson]]] = defaultdict(list)  # Each under its rarest word.
 
     def add(self, lesson: Lesson) -> None:
-        core = frozenset(token for token in lesson.wording if not is_slot(token))
-        if not core:
+        if not (core := frozenset(token for token in lesson.wording if not is_slot(token))):
             return
+        self.precedents.add(lesson)
+        self.in_commands.update(core)
         if lesson.action:
+            if lesson.wording not in self.habits[lesson.action].wordings:
+                self._cores[min(core, key=self.in_commands.__getitem__)].append((core, lesson))
             self.habits[lesson.action].add(lesson)
-        self.outside_values.update(core)
-        if (core, lesson.action) not in self._known:
-            self._known.add((core, lesson.action))
-            self._cores[min(core, key=lambda word: (self.outside_values[word], word))].append((core, lesson))
-        for word in set(tokens := lesson.tokens):
-            self._having[word].setdefault(lesson.tools, []).append(tokens)
+            for value in lesson.values:
+                self.in_values.update(value.key.split())
+                self.namesakes(lesson.action, value.slot).update({value.shape} - POINTERS)
 
-    def within(self, words: frozenset[str]) -> Iterator[tuple[frozenset[str], Lesson]]:
-        """The past requests whose fixed words are all among these."""
-        return ((core, lesson) for word in words for core, lesson in self._cores.get(word, ()) if core <= words)
+    def within(self, words: frozenset[str]) -> dict[str, dict[frozenset[str], Wording]]:
+        """By action, the learned wordings whose fixed words are all among these."""
+        found: dict[str, dict[frozenset[str], Wording]] = defaultdict(dict)
+        for word in sorted(words):
+            for core, lesson in self._cores.get(word, ()):
+                if core <= words:
+                    found[lesson.action][core] = lesson.wording
+        return found
 
-    def elsewhere(self, words: frozenset[str], tools: tuple[str, ...]) -> Iterator[Wording]:
-        """Past requests that may have all of these words, and were not answered with these tools."""
-        shelves = (
-            [requests for used, requests in self._having.get(word, {}).items() if not set(tools) <= set(used)]
-            for word in words
-        )
-        fewest = min(shelves, key=lambda shelf: sum(map(len, shelf)))
-        return (request for requests in fewest for request in requests)
+    def namesakes(self, action: str, slot: str) -> set[str]:
+        """What arguments of this name have held among one server's tools: a room for one is a room for the next."""
+        place, argument = slot_of(slot).arguments[0]
+        return self._shapes[tools_of(action)[place][0].rpartition("__")[0], argument]

@@ -1,115 +1,124 @@
 """Which reading of a request, if any, the lessons bear out, and whether it has earned the trust to run."""
 
-from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 
-from sayso_agent.cache.action import calls_of, is_slot, slot_of, tools_of
+from sayso_agent.cache.action import is_slot, slot_of, tools_of
 from sayso_agent.cache.free_text import DECISIVE, LOOSE_END, POINTERS
 from sayso_agent.cache.grammar import END, START, Grammar, Habits, Wording
 from sayso_agent.cache.hit import rule_id
-from sayso_agent.cache.lesson import Lesson, gist
+from sayso_agent.cache.lesson import gist
 from sayso_agent.cache.readings import Reader, Reading
 from sayso_agent.cache.said import Said
-from sayso_agent.cache.shapes import key_of, shape_of
-from sayso_agent.cache.words import Words
-from sayso_agent.history import Call
+from sayso_agent.cache.shapes import is_typed, key_of, shape_of
+from sayso_agent.cache.words import Words, word_set
 from sayso_agent.tools.tool import Scene, Tool
 
 WITNESSES = 2  # Requests with distinct values: the second is the first agreement in the shadows.
 _FREE_WITNESSES = 3
-_AGREEMENTS = 2
+_FEW_FORMS = 3
 _PURITY = 0.85
+_NEIGHBOURS = 3
 _MOST_ACTIONS = 12
-_SUBJECTS = POINTERS | {"i", "we", "you", "how"}  # Their place tells an order from a statement or a question.
-
-Core = tuple[frozenset[str], Lesson]
+# Their places tell an order from a statement or a question.
+_SUBJECTS = POINTERS | word_set("i we you how is are do does")
 
 
 @dataclass(frozen=True)
 class Guess:
     reading: Reading
-    calls: list[Call]
     source: Wording  # The learned wording that it rests on.
-    objection: str  # Why it stays in the shadows, if it does.
-
-    @property
-    def is_new_wording(self) -> bool:
-        return self.reading.wording != self.source
-
-    @property
-    def id(self) -> str:
-        return pattern_id(self.reading.action, self.reading.wording, self.reading.free)
+    objection: str = ""  # Why it stays in the shadows, if it does.
 
 
 def pattern_id(action: str, wording: Wording, free: tuple[str, ...] = ()) -> str:
     return rule_id(action, *wording, *free)
 
 
-@dataclass(frozen=True)
 class Guesser:
-    grammar: Grammar
-    retired: Container[str]
-    scene: Scene
-    tools: Callable[[], Mapping[str, Tool]]
+    """For one request."""
 
-    def guess(self, said: Said) -> Guess | str:
+    def __init__(self, said: Said, grammar: Grammar, scene: Scene, tools: Mapping[str, Tool]) -> None:
+        self._said, self._grammar, self._scene, self._tools = said, grammar, scene, tools
+        self._cores = grammar.within(frozenset(said.tokens))
+
+    def guess(self, retired: Container[str]) -> Guess | str:
         """Or else the reason why there is none."""
-        cores = list(self.grammar.within(frozenset(said.tokens)))
-        sizes: dict[str, int] = {}
-        for core, lesson in cores:
-            if lesson.action:
-                sizes[lesson.action] = max(len(core), sizes.get(lesson.action, 0))
-        actions = sorted(sizes, key=lambda action: (-sizes[action], action))[:_MOST_ACTIONS]
-        readings = [reading for action in actions for reading in self._reader(said, action).readings()]
-        sound = [(reading, own) for reading in readings if (own := self._core(reading, cores))]
-        if not sound:
-            return "Nothing that has been learned accounts for all of its words."
-        best, (core, source) = min(sound, key=lambda each: each[0].doubt)
-        calls = _calls(best)
-        if any(other.doubt <= best.doubt and gist(_calls(other)) != gist(calls) for other in readings if other != best):
+        actions = sorted(self._cores, key=lambda action: (-max(map(len, self._cores[action])), action))[:_MOST_ACTIONS]
+        readings = [each for action in actions for each in self._reader(action).readings() if self._is_whole(each)]
+        guesses = sorted(filter(None, map(self._sound, readings)), key=lambda guess: self._doubt(guess.reading))
+        if not guesses:
+            return "Nothing that has been learned accounts for all of its words, or it is more like another request."
+        best = guesses[0].reading
+        rivals = [
+            each
+            for each in readings
+            if each != best and self._doubt(each) <= self._doubt(best) and self._is_nearest(each)
+        ]
+        if any(gist(rival.calls) != gist(best.calls) for rival in rivals):
             return "It can be read in two ways."
-        if any(len(rival) >= len(core) and not rival <= core and past.action != best.action for rival, past in cores):
-            return "It is as like a request that was answered in another way."
-        is_seen = best.wording in self.grammar.habits[best.action].wordings
-        guess = Guess(best, calls, best.wording if is_seen else source.wording, "")
-        if guess.id in self.retired or pattern_id(best.action, best.wording) in self.retired:
+        if any(pattern_id(best.action, best.wording, free) in retired for free in {(), best.free}):
             return "Its pattern was once wrong, and has been retired."
         if self._conflicts(best):
             return "Its pattern also fits a request that was answered in another way."
-        return self._vetted(guess, said)
+        return self._refusal(best) or replace(guesses[0], objection=self._objection(best))
 
-    def _reader(self, said: Said, action: str) -> Reader:
-        habits, tools, names = self.grammar.habits[action], tools_of(action), {}
-        for slot in {slot for slots in habits.slot_sets for slot in slots}:
-            call, argument = slot_of(slot).arguments[0]
-            if (tool := self.tools().get(tools[call][0])) and argument in tool.names:
-                names[slot] = {key_of(Words.of(name).folded): name for name in tool.names[argument](self.scene)}
-        return Reader(said, action, habits, names)
+    def _reader(self, action: str) -> Reader:
+        habits, names, lent = self._grammar.habits[action], {}, {}
+        for slot in habits.slots:
+            place, argument = slot_of(slot).arguments[0]
+            tool = self._tools.get(tools_of(action)[place][0])
+            if tool and argument in tool.names:
+                names[slot] = {key_of(Words.of(name).folded): name for name in tool.names[argument](self._scene)}
+            elif tool and slot_of(slot).form == "text" and not tool.choices(argument):
+                lent[slot] = self._grammar.namesakes(action, slot)
+        return Reader(self._said, action, habits, names, lent)
 
-    def _core(self, reading: Reading, cores: list[Core]) -> Core | None:
-        """The fullest learned request whose fixed words this one has, if what it adds to them changes nothing."""
-        habits, fixed = self.grammar.habits[reading.action], reading.fixed
-        own = [each for each in cores if each[1].action == reading.action and each[0] <= fixed]
-        if not own or not all(self._is_open(reading, slot) for slot in reading.free):
+    def _doubt(self, reading: Reading) -> tuple[int, ...]:
+        return *reading.doubt, reading.wording not in self._grammar.habits[reading.action].wordings
+
+    def _is_whole(self, reading: Reading) -> bool:
+        """A word that is more often part of a value may be one here, and would be dropped."""
+        habits = self._grammar.habits[reading.action]
+        return _is_proven(reading, habits) or all(
+            habits.in_values.get(word, 0) < habits.fixed[word]
+            and self._grammar.in_values[word] <= self._grammar.in_commands[word]
+            for word in reading.fixed
+        )
+
+    def _is_nearest(self, reading: Reading) -> bool:
+        """Whether no past request of another kind is more like this one."""
+        return reading.wording in self._grammar.habits[reading.action].wordings or self._votes(reading, 1)[0] > 0
+
+    def _sound(self, reading: Reading) -> Guess | None:
+        habits, fixed = self._grammar.habits[reading.action], reading.fixed
+        cores = {core: wording for core, wording in self._cores[reading.action].items() if core <= fixed}
+        if not cores or not all(_is_open(reading, slot, habits) for slot in reading.free):
             return None
-        # A word that is as often a value may be one here, and would be dropped.
-        if any(habits.in_values.get(word, 0) >= habits.fixed[word] for word in fixed):
+        if _is_proven(reading, habits):
+            return Guess(reading, reading.wording)
+        values = (self._said.tokens[each.start : each.stop] for each in reading.fillings if not each.is_free)
+        # The model has taken these words now as a value and now not, so there is no telling.
+        if any(all(2 * habits.fixed.get(w, 0) > habits.in_values.get(w, 0) for w in words) for words in values):
             return None
-        core = max(own, key=lambda each: (len(each[0]), each[1].wording))
-        return core if reading.wording in habits.wordings or _is_a_rewording(reading, habits, core[0]) else None
+        core = max(cores, key=lambda core: (len(core), cores[core]))
+        is_seen = reading.wording in habits.wordings
+        if not (is_seen or _is_a_rewording(reading, habits, core)) or self._votes(reading, 1)[1]:
+            return None
+        own, others = self._votes(reading, _NEIGHBOURS)
+        return Guess(reading, reading.wording if is_seen else cores[core]) if is_seen or own > others else None
 
-    def _is_open(self, reading: Reading, slot: str) -> bool:
-        """Whether the place between these neighbours belongs to this slot, rather than to any of several."""
-        held = self._gap(reading, slot)
-        return len(held.get(slot, ())) > _PURITY * sum(map(len, held.values()))
-
-    def _gap(self, reading: Reading, slot: str) -> dict[str, set[str]]:
-        padded = (START, *reading.wording, END)
-        at = padded.index(slot)
-        return self.grammar.habits[reading.action].gaps.get((padded[at - 1], padded[at + 1]), {})
+    def _votes(self, reading: Reading, neighbours: int) -> tuple[int, int]:
+        """How many of the past requests most like this one were of its action, and how many were not."""
+        own = others = 0
+        for more in self._grammar.precedents.nearest(frozenset(self._said.plain()), reading.action, reading.tools):
+            own, others = own + more[0], others + more[1]
+            if own + others >= neighbours:
+                break
+        return own, others
 
     def _conflicts(self, reading: Reading) -> bool:
-        shapes = self.grammar.habits[reading.action].shapes
+        shapes, free = self._grammar.habits[reading.action].shapes, reading.free
 
         def fits(wording: Wording, words: Wording) -> bool:
             if not wording or not words:
@@ -122,51 +131,67 @@ class Guesser:
                 for stop in range(1, len(words) + 1)
             )
 
-        free, fixed = reading.free, reading.fixed
-        others = self.grammar.elsewhere(fixed, tuple(name for name, _ in tools_of(reading.action)))
-        return any(fixed.issubset(words) and fits(reading.wording, words) for words in others)
+        others = self._grammar.precedents.elsewhere(reading.fixed, reading.tools)
+        return any(fits(reading.wording, words) for words in others)
 
-    def _vetted(self, guess: Guess, said: Said) -> Guess | str:
-        reading, habits, tools = guess.reading, self.grammar.habits[guess.reading.action], self.tools()
-        for call, (_, fingerprint) in zip(guess.calls, tools_of(reading.action), strict=True):
-            if (tool := tools.get(call.name)) is None or tool.fingerprint != fingerprint:
+    def _refusal(self, reading: Reading) -> str:
+        habits = self._grammar.habits[reading.action]
+        for call, (_, fingerprint) in zip(reading.calls, tools_of(reading.action), strict=True):
+            if (tool := self._tools.get(call.name)) is None or tool.fingerprint != fingerprint:
                 return f"The tool {call.name} has changed, or is not on offer."
-            if not tool.takes(self.scene, call.arguments):
+            if not tool.takes(self._scene, call.arguments):
                 return f"Its values are not clear enough for {call.name}."
         for filling in (filling for filling in reading.fillings if filling.is_free):
             for place, argument in slot_of(filling.slot).arguments:
-                tool = tools[guess.calls[place].name]
+                tool = self._tools[reading.tools[place]]
                 if tool.learns != "any text" or argument in tool.names or tool.choices(argument):
                     return f"“{filling.value}” is new, and {tool.name} is not given new text unchecked."
-            shapes = self._gap(reading, filling.slot)[filling.slot]
-            words = said.tokens[filling.start : filling.stop]
-            if any(self.grammar.outside_values[word] > habits.in_values.get(word, 0) for word in words):
+            words = self._said.tokens[filling.start : filling.stop]
+            if any(self._grammar.in_commands[word] > habits.in_values.get(word, 0) for word in words):
                 return f"“{filling.value}” has a word that is usually no part of a value."
-            if sum("<" not in shape for shape in shapes) < _FREE_WITNESSES:
-                return _shadowed(guess, "The model has not yet agreed on enough values for it to take any text.")
-        is_proven = len(habits.wordings.get(reading.wording, ())) >= WITNESSES
-        if is_proven or habits.agreed >= _AGREEMENTS + habits.disagreed:
-            return guess
-        return _shadowed(guess, "Its pattern is still in the shadows: the model has not agreed with it often enough.")
+        return ""
+
+    def _objection(self, reading: Reading) -> str:
+        habits = self._grammar.habits[reading.action]
+        # With few examples, a place that several slots can fill may seem to belong to one.
+        needed = _FREE_WITNESSES * (1 if len(habits.slot_sets) <= _FEW_FORMS else 2)
+        for slot in reading.free:
+            if sum("<" not in shape for shape in _gap(reading, slot, habits)[slot]) < needed:
+                return (
+                    "Its pattern is in the shadows: the model has not agreed on enough values for it to take any text."
+                )
+        if _is_proven(reading, habits) or 2 * habits.agreed > habits.disagreed:
+            return ""
+        return "Its pattern is in the shadows: the model has not yet agreed with it."
+
+
+def _is_proven(reading: Reading, habits: Habits) -> bool:
+    return len(habits.wordings.get(reading.wording, ())) >= WITNESSES
+
+
+def _is_open(reading: Reading, slot: str, habits: Habits) -> bool:
+    """Whether the place between its neighbours belongs to this slot, rather than to any of several."""
+    held = _gap(reading, slot, habits)
+    return len(held.get(slot, ())) > _PURITY * sum(map(len, held.values()))
+
+
+def _gap(reading: Reading, slot: str, habits: Habits) -> dict[str, set[str]]:
+    padded = (START, *reading.wording, END)
+    at = padded.index(slot)
+    return habits.gaps.get((padded[at - 1], padded[at + 1]), {})
 
 
 def _is_a_rewording(reading: Reading, habits: Habits, core: frozenset[str]) -> bool:
-    """A new wording may only be made of parts that are common in this action's requests."""
-    fixed, slots = reading.fixed, {filling.slot for filling in reading.fillings}
-    new = [join for join in reading.joins if join not in habits.joins]
+    """A new wording has all the words of a learned one, and the rest of it is made of this action's parts."""
+    last, new = reading.wording[-1], [join for join in reading.joins if join not in habits.joins]
     return (
-        len(tools_of(reading.action)) == 1
-        and DECISIVE.isdisjoint(fixed)
-        and (START, *reading.wording, END)[:3] in habits.joins
-        and any(needed <= slots for needed in habits.slot_sets)
-        and all(habits.fixed[word] >= WITNESSES for word in fixed - core)
-        and all(_SUBJECTS.isdisjoint(join) and not (join[0] in LOOSE_END and join[1] == END) for join in new)
+        len(reading.tools) == 1
+        and DECISIVE.isdisjoint(reading.fixed)
+        and all(
+            (habits.fixed[word] >= WITNESSES and not is_typed(word)) or word in LOOSE_END for word in reading.fixed - core
+        )
+        and not any(filling.is_lent for filling in reading.fillings)
+        and frozenset(filling.slot for filling in reading.fillings) in habits.slot_sets
+        and all(_SUBJECTS.isdisjoint(join) and START not in join for join in new)
+        and ((last, END) not in new or is_slot(last) or last in core - LOOSE_END)
     )
-
-
-def _calls(reading: Reading) -> list[Call]:
-    return calls_of(reading.action, {filling.slot: filling.value for filling in reading.fillings})
-
-
-def _shadowed(guess: Guess, objection: str) -> Guess:
-    return Guess(guess.reading, guess.calls, guess.source, objection)

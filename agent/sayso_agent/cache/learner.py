@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -70,7 +69,7 @@ class Learner:
             return Miss(guess if isinstance(guess, str) else guess.objection)
         wording = guess.reading.wording
         rule = pattern_id(guess.reading.action, guess.source)
-        return Hit("pattern", rule, wording_text(wording), guess.calls, ends_in_slot=is_slot(wording[-1]))
+        return Hit("pattern", rule, wording_text(wording), guess.reading.calls, ends_in_slot=is_slot(wording[-1]))
 
     def observe(self, said: Said, seen: Observed) -> None:
         tools, calls = self._tools(), self._essential(seen.calls)
@@ -81,9 +80,8 @@ class Learner:
         with self._store.transaction():
             tried, agreed = "", None
             if isinstance(guess, Guess):
-                agreed = seen.is_whole and gist(guess.calls) == gist(calls)
-                # Each wording has its own witnesses; an action's tally is of how well its parts recombine.
-                tried = guess.reading.action if guess.is_new_wording and (lesson or not agreed) else ""
+                agreed = seen.is_whole and gist(guess.reading.calls) == gist(calls)
+                tried = guess.reading.action if lesson or not agreed else ""
                 if not agreed:
                     self._retire(guess)
             self._save(said, lesson, calls, seen, tried, agreed)
@@ -94,7 +92,7 @@ class Learner:
         with self._store.transaction():
             forgetting.retire(self._store, self._verdict_id(said, calls), said.words.text, calls_text(calls))
             guess, tried = self._guess(said), ""
-            if isinstance(guess, Guess) and gist(guess.calls) == gist(calls):
+            if isinstance(guess, Guess) and gist(guess.reading.calls) == gist(calls):
                 tried = guess.reading.action
                 self._retire(guess, whole=True)
             self._save(said, None, calls, Observed("", conversation, calls, False, False), tried, agreed=False)
@@ -132,12 +130,12 @@ class Learner:
         return has_changed and forgetting.drop(self._store, "lesson ->> 'action' = ?", action)
 
     def _guess(self, said: Said) -> Guess | str:
-        return Guesser(self.catch_up(), self._retired, self._scene, cache(self._tools)).guess(said)
+        return Guesser(said, self.catch_up(), self._scene, self._tools()).guess(self._retired)
 
     def _retire(self, guess: Guess, *, whole: bool = False) -> None:
         """Unless `whole`, a pattern that was wrong about new text goes on taking the values that it knows."""
         reading = guess.reading
-        id = pattern_id(reading.action, reading.wording) if whole else guess.id
+        id = pattern_id(reading.action, reading.wording, () if whole else reading.free)
         shown = calls_of(reading.action, {each.slot: wording_text([each.slot]) for each in reading.fillings})
         forgetting.retire(self._store, id, wording_text(reading.wording), calls_text(shown))
 
@@ -145,7 +143,7 @@ class Learner:
         self, said: Said, lesson: Lesson | None, calls: Sequence[Call], seen: Observed, tried: str, agreed: bool | None
     ) -> None:
         """A request that taught nothing goes when its conversation does."""
-        witness = Lesson(said.tokens, tuple(call.name for call in calls))
+        witness = Lesson(said.plain(), tuple(call.name for call in calls))
         body = msgspec.json.encode(lesson or witness).decode()
         past = self._store.row("SELECT id, calls, lesson FROM lessons WHERE request = ?", said.key)
         if past and past["lesson"] == body and not tried:

@@ -74,9 +74,9 @@ def lesson_of(said: Said, calls: Sequence[Call], tools: Mapping[str, Tool]) -> L
     for place in sorted(places, key=lambda place: place.start):
         is_clear &= place.start >= at
         values.append(_value(said, place, places[place], choices[place]))
-        wording += [*said.tokens[at : place.start], values[-1].slot]
+        wording += [*said.plain(at, place.start), values[-1].slot]
         at = max(at, place.stop)
-    wording += said.tokens[at:]
+    wording += said.plain(at)
     if _OTHER_DAYS.intersection(wording):  # What the model made of that word held only on that day.
         return None
     names = tuple(call.name for call in calls)

@@ -1,18 +1,21 @@
 """The ways in which a request can be read as one action, from the words and values that have been seen in it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from sayso_agent.cache.action import is_slot, slot_of
+from sayso_agent.cache.action import calls_of, is_slot, slot_of, tools_of
 from sayso_agent.cache.free_text import COMMANDS, JOINING, is_plain, may_be_grammar
 from sayso_agent.cache.grammar import END, START, Habits, Wording
 from sayso_agent.cache.said import LONGEST_VALUE, Said
 from sayso_agent.cache.shapes import NUMBER, is_typed, key_of, number_in, shape_of
+from sayso_agent.history import Call
 
 MOST_NEW_JOINS = 2
 _MOST_FREE = 2
+_LIKELY = 0.15  # The share of a place's values that a slot must have had, to be worth a reading.
 
 
 class Filling(NamedTuple):
@@ -21,6 +24,7 @@ class Filling(NamedTuple):
     stop: int
     value: Any
     is_free: bool = False  # Text that the slot has never held.
+    is_lent: bool = False  # A value that only a namesake has held.
 
 
 @dataclass(frozen=True)
@@ -30,13 +34,22 @@ class Reading:
     fillings: tuple[Filling, ...]
     new_joins: int
 
+    @cached_property
+    def calls(self) -> list[Call]:
+        return calls_of(self.action, {filling.slot: filling.value for filling in self.fillings})
+
+    @property
+    def tools(self) -> list[str]:
+        return [name for name, _ in tools_of(self.action)]
+
     @property
     def free(self) -> tuple[str, ...]:
         return tuple(filling.slot for filling in self.fillings if filling.is_free)
 
     @property
-    def doubt(self) -> tuple[int, int]:
-        return len(self.free), self.new_joins
+    def doubt(self) -> tuple[int, int, int]:
+        unknown_words = sum(filling.stop - filling.start for filling in self.fillings if filling.is_free)
+        return unknown_words, self.new_joins, sum(filling.is_lent for filling in self.fillings)
 
     @property
     def fixed(self) -> frozenset[str]:
@@ -48,8 +61,16 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, said: Said, action: str, habits: Habits, names: Mapping[str, Mapping[str, str]]) -> None:
-        """`names` are the live sets: by slot, each name by its key."""
+    def __init__(
+        self,
+        said: Said,
+        action: str,
+        habits: Habits,
+        names: Mapping[str, Mapping[str, str]],
+        lent: Mapping[str, Container[str]],
+    ) -> None:
+        """By slot: `names` is its live set, by key, and `lent` the shapes that its namesakes have held."""
+        self._lent = lent
         self._said, self._action, self._habits, self._names = said, action, habits, names
         self._known: dict[int, list[Filling]] = {}
         for start, stop in said.spans():
@@ -60,33 +81,44 @@ class Reader:
     ) -> Iterator[Reading]:
         tokens, habits, last = self._said.tokens, self._habits, wording[-1] if wording else START
         if at == len(tokens):
-            if self._may_follow(fillings, last, END):
+            if self._may_follow(wording, fillings, END):
                 yield Reading(self._action, wording, fillings, new + ((last, END) not in habits.joins))
             return
-        if tokens[at] in habits.fixed and self._may_follow(fillings, last, tokens[at]):
+        follows_free = bool(fillings) and fillings[-1].is_free and fillings[-1].stop == at
+        if at in self._said.padding:
+            # After free text it may be the end of a name, as in "Pray for Me".
+            if not follows_free and not any(each.stop == at + 1 for each in self._known[at]):
+                yield from self.readings(at + 1, wording, fillings, new)
+        elif tokens[at] in habits.fixed and self._may_follow(wording, fillings, tokens[at]):
             doubt = new + ((last, tokens[at]) not in habits.joins)
             if doubt <= MOST_NEW_JOINS:
                 yield from self.readings(at + 1, (*wording, tokens[at]), fillings, doubt)
-        follows_free = bool(fillings) and fillings[-1].is_free and fillings[-1].stop == at
         has_room = sum(filling.is_free for filling in fillings) < _MOST_FREE and not follows_free
         for filling in [*self._known[at], *(self._free(at, last) if has_room else ())]:
             slot = filling.slot
-            if slot not in wording and (last, slot) in habits.joins and self._may_follow(fillings, last, slot):
+            if slot not in wording and (last, slot) in habits.joins and self._may_follow(wording, fillings, slot):
                 yield from self.readings(filling.stop, (*wording, slot), (*fillings, filling), new)
 
-    def _may_follow(self, fillings: tuple[Filling, ...], last: str, token: str) -> bool:
-        """Free text ends only where its slot has been seen to."""
-        return not (is_slot(last) and fillings[-1].is_free) or (last, token) in self._habits.joins
+    def _may_follow(self, wording: Wording, fillings: tuple[Filling, ...], token: str) -> bool:
+        """Free text ends only where its slot has been seen to, and the word after a number may be its unit."""
+        if not (wording and is_slot(last := wording[-1])):
+            return True
+        filling = fillings[-1]
+        if filling.is_free:
+            held = self._habits.gaps.get(((START, *wording)[-2], token), {})
+            return len(held.get(last, ())) > _LIKELY * sum(map(len, held.values()))
+        is_number = slot_of(last).form != "text" or NUMBER in shape_of(self._said.folded(filling.start, filling.stop))
+        return not is_number or (last, token) in self._habits.joins
 
     def _fillings(self, start: int, stop: int) -> Iterator[Filling]:
         habits, words = self._habits, self._said.folded(start, stop)
         key, shape = key_of(words), shape_of(words)
-        for slot in habits.shapes.get(shape, ()):
-            if slot_of(slot).form == "text":
-                yield Filling(slot, start, stop, self._text(slot, start, stop))
-        for slot, names in self._names.items():
-            if key in names and slot not in habits.shapes.get(shape, ()):
-                yield Filling(slot, start, stop, names[key])
+        named = [slot for slot, names in self._names.items() if key in names]
+        own = [slot for slot in habits.shapes.get(shape, ()) if slot_of(slot).form == "text"]
+        for slot in own or [slot for slot, shapes in self._lent.items() if shape in shapes]:
+            if slot not in named:
+                yield Filling(slot, start, stop, self._text(slot, start, stop), is_lent=not own)
+        yield from (Filling(slot, start, stop, self._names[slot][key]) for slot in named)
         for language in ("", *habits.languages) if NUMBER in habits.shapes else ():
             if (number := number_in(words, language)) is not None:
                 for slot in habits.shapes[NUMBER + language]:
@@ -110,6 +142,8 @@ class Reader:
             word, text = said.tokens[stop - 1], said.text(start, stop)
             # Any of these may begin another part of the request.
             if word in JOINING or "," in text or habits.fixed.get(word, 0) > habits.in_values.get(word, 0):
+                return
+            if word.endswith("'s") and word not in habits.in_values:  # Whose it is may be another argument.
                 return
             around = said.tokens[:start] + said.tokens[stop:]
             if not is_plain(text) or may_be_grammar(said.tokens[start:stop], around, habits.in_values):

@@ -1,5 +1,6 @@
 """A request as the learner sees it."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -10,6 +11,10 @@ LONGEST = 40
 LONGEST_VALUE = 8
 
 ARTICLES = word_set("the a an")
+_PADDING = re.compile(
+    r"(?<!\S)(?:my(?= )|for me|right now|now$|currently|please|(?<=play )some"
+    r"|(?<=(?:tell|show|give|play|read) )me)(?!\S)"
+)
 _COUNTED = word_set("second minute hour day week month year half quarter hundred thousand")
 
 
@@ -25,6 +30,17 @@ class Said:
     def key(self) -> str:
         """What an exact repeat shares."""
         return key_of(self.words.folded)
+
+    @cached_property
+    def padding(self) -> frozenset[int]:
+        """The places of words that change no command, unless they are part of a value."""
+        text = " ".join(self.tokens)
+        found = (range(text.count(" ", 0, m.start()), text.count(" ", 0, m.end()) + 1) for m in _PADDING.finditer(text))
+        return frozenset(place for places in found for place in places)
+
+    def plain(self, start: int = 0, stop: int | None = None) -> tuple[str, ...]:
+        """These tokens, less the padding."""
+        return tuple(self.tokens[at] for at in range(len(self.tokens))[start:stop] if at not in self.padding)
 
     @property
     def is_short(self) -> bool:
