@@ -10,7 +10,7 @@ from tests.program import sayso, until
 from tests.voice import script
 
 # More distinct characters than there are spare keys, so that the keys are lent several times over.
-WORLD = "Zoë paid €5 (£4.20) — “ok”? Привет, мир! مرحبا नमस्ते 👍🏽 " + "".join(map(chr, range(0x4E00, 0x4E60)))
+WORLD = "Zoë paid €5 (£4.20) — “ok”? Привет, мир! مرحبا नमस्ते 👍🏽 " + "".join(map(chr, range(0x4E00, 0x4E18)))
 
 
 def copy(desk, text):

@@ -10,7 +10,8 @@ from sayso import paths
 from sayso.errors import SaysoError
 from sayso.platform.portal import Declined, PortalError, has_portal, open_portal
 from sayso.platform.typist import cannot_type
-from sayso.platform.x11 import connection, keysym_of, layout
+from sayso.platform.x11 import connection
+from sayso.platform.x11_layout import strokes
 
 # Wayland tells no app which keys are down, so the fingers are given time to leave them.
 _KEYS_UP_S = 0.4
@@ -34,11 +35,11 @@ class WaylandTypist:
         await asyncio.sleep(_KEYS_UP_S)
         if await self._wtype(["-"], line):
             return True
-        keysyms = [keysym_of(character) for character in line]
+        keysyms = _sure_keysyms()
         # GNOME's portal silently drops a character that the layout lacks.
-        if not set(keysyms) <= _sure_keysyms():
+        if not keysyms.keys() >= set(line):
             return False
-        await _through_portal([[keysym] for keysym in keysyms])
+        await _through_portal([[keysyms[character]] for character in line])
         return True
 
     async def paste(self) -> None:
@@ -55,15 +56,15 @@ class WaylandTypist:
         return not done.returncode
 
 
-def _sure_keysyms() -> set[int]:
+def _sure_keysyms() -> dict[str, int]:
     """Those of every layout that may be active. XWayland is given the compositor's keymap."""
     with suppress(SaysoError), connection() as display:
-        rows = layout(display).values()
-        return {keysym for row in rows for keysym in row[:2]} & {keysym for row in rows for keysym in row[2:4]}
-    return set()
+        first, second = strokes(display, 0), strokes(display, 1)
+        return {character: stroke.keysym for character, stroke in first.items() if character in second}
+    return {}
 
 
-async def _through_portal(strokes: Sequence[Sequence[int]]) -> None:
+async def _through_portal(chords: Sequence[Sequence[int]]) -> None:
     """A session lasts for one text, since the desktop shows that it is being controlled for as long as it is open."""
     leave = paths.private(paths.data_folder() / "typing.token")
     token = leave.read_text()
@@ -80,7 +81,7 @@ async def _through_portal(strokes: Sequence[Sequence[int]]) -> None:
                 raise Declined
             if not token:
                 await asyncio.sleep(_REFOCUS_S)  # The dialog had the focus.
-            for keysyms in strokes:
+            for keysyms in chords:
                 for keysym, state in [*((each, 1) for each in keysyms), *((each, 0) for each in reversed(keysyms))]:
                     await portal.call("NotifyKeyboardKeysym", "oa{sv}iu", session, {}, keysym, state)
     except Declined:

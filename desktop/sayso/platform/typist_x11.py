@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,16 +12,14 @@ from Xlib.error import XError
 from Xlib.protocol.event import ClientMessage
 
 from sayso.platform.typist import cannot_type, wait_for_keys
-from sayso.platform.x11 import Xkb, active_window, connection, keys_down, keysym_of, layout, modifier_keys, next_event
+from sayso.platform.x11 import Xkb, active_window, connection, keys_down, next_event
+from sayso.platform.x11_layout import Stroke, keysym_of, spare_keys, strokes
 
 _TERMINALS = re.compile(r"term|konsole|kitty|alacritty|tilix|ghostty|ptyxis|kgx|rxvt", re.IGNORECASE)
 _ANSWER_S = 3
 _SETTLE_S = 0.03
 _HANDOVER_S = 0.005  # The hotkey gives the keyboard back when this same loop sees the last release.
 _UNANSWERING_S = 0.15
-_FIRST_KEYCODE = 9  # Some apps take 8 for no key at all.
-
-Stroke = tuple[int, bool]  # A keycode, and whether with Shift.
 
 
 class X11Typist:
@@ -59,27 +57,23 @@ def _check(display: Any) -> None:
 
 def _type(line: str) -> bool:
     with connection() as display:
-        if spare := _spare_keys(display):
+        if spare := spare_keys(display):
             # Faked keys have a layout of their own, which shows only once one of them has been pressed.
             _tap(display, spare[0])
-        spare, shift = _spare_keys(display), display.keysym_to_keycode(XK.XK_Shift_L)
-        xkb = Xkb(display)
+        xkb, spare, shift = Xkb(display), spare_keys(display), display.keysym_to_keycode(XK.XK_Shift_L)
         state = xkb.state()
-        strokes = {} if state.group else _strokes(layout(display))  # Only the first group has fixed columns.
-        if not (spare or all(keysym_of(character) in strokes for character in line)):
+        known = strokes(display, state.group)
+        if not (spare or known.keys() >= set(line)):
             return False
         xkb.lock(caps=False)
         lent: set[int] = set()
         try:
-            for keysyms, missing in _batches(line, strokes, 2 * len(spare)):
-                loans = {keysym: (spare[index // 2], bool(index % 2)) for index, keysym in enumerate(missing)}
-                for key, index in zip(spare, range(0, len(missing), 2), strict=False):
-                    lent.add(key)
-                    display.change_keyboard_mapping(key, [(missing[index : index + 2] * 2)[:2]])
-                if loans:
-                    _let_app_catch_up(display)
-                for key, is_shifted in map((strokes | loans).__getitem__, keysyms):
-                    _tap(display, *[shift] * is_shifted, key)
+            for run, missing in _runs(line, known, 2 * len(spare)):
+                loans = {c: Stroke(spare[at // 2], bool(at % 2), keysym_of(c)) for at, c in enumerate(missing)}
+                lent |= {loan.key for loan in loans.values()}
+                _lend(display, list(loans.values()))
+                for stroke in map((known | loans).__getitem__, run):
+                    _tap(display, *[shift] * stroke.is_shifted, stroke.key)
                 if loans:
                     _let_app_catch_up(display)
         finally:
@@ -89,28 +83,25 @@ def _type(line: str) -> bool:
     return True
 
 
-def _spare_keys(display: Any) -> list[int]:
-    used = modifier_keys(display)
-    return [key for key, row in layout(display).items() if key >= _FIRST_KEYCODE and not any(row) and key not in used]
-
-
-def _strokes(keys: dict[int, list[int]]) -> dict[int, Stroke]:
-    """The lowest keycode wins, since the keys of the main block come first."""
-    return {row[level]: (key, bool(level)) for key, row in reversed(keys.items()) for level in (1, 0) if key < 128}
-
-
-def _batches(line: str, strokes: dict[int, Stroke], room: int) -> Iterator[tuple[list[int], list[int]]]:
-    """Runs of keysyms, each with those among them that need a spare key."""
-    keysyms: list[int] = []
-    missing: list[int] = []
-    for keysym in map(keysym_of, line):
-        if keysym not in strokes and keysym not in missing:
+def _runs(line: str, known: Container[str], room: int) -> Iterator[tuple[str, str]]:
+    """Parts of the line, each with those of its characters that need a spare key."""
+    run = missing = ""
+    for character in line:
+        if character not in known and character not in missing:
             if len(missing) == room:
-                yield keysyms, missing
-                keysyms, missing = [], []
-            missing.append(keysym)
-        keysyms.append(keysym)
-    yield keysyms, missing
+                yield run, missing
+                run = missing = ""
+            missing += character
+        run += character
+    yield run, missing
+
+
+def _lend(display: Any, loans: list[Stroke]) -> None:
+    for key in {loan.key for loan in loans}:
+        keysyms = [loan.keysym for loan in loans if loan.key == key]
+        display.change_keyboard_mapping(key, [(keysyms[0], keysyms[-1])])  # Alone, a capital would come out small.
+    if loans:
+        _let_app_catch_up(display)
 
 
 def _tap(display: Any, *keys: int) -> None:

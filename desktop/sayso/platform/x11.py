@@ -53,16 +53,6 @@ def active_window(display: Any) -> Any:
     return None if isinstance(focus, int) else focus
 
 
-def layout(display: Any) -> dict[int, list[int]]:
-    """Each key's keysyms: plain and shifted in the first group, then in the second, then the rest."""
-    first, last = display.display.info.min_keycode, display.display.info.max_keycode
-    return dict(enumerate(map(list, display.get_keyboard_mapping(first, last - first + 1)), first))
-
-
-def keysym_of(character: str) -> int:
-    return ord(character) if ord(character) < 0x100 else 0x1000000 + ord(character)
-
-
 def next_event(display: Any, is_wanted: Callable[[Any], bool], timeout_s: float) -> Any:
     """None if it does not come in time."""
     deadline = time.monotonic() + timeout_s
