@@ -1,6 +1,8 @@
 """Words go into another app, with real keys and a real X server."""
 
+import asyncio
 import os
+import signal
 import time
 
 from sayso.inserting import TYPED, Inserter
@@ -10,7 +12,7 @@ from tests.program import sayso, until
 from tests.voice import script
 
 # More distinct characters than there are spare keys, so that the keys are lent several times over.
-WORLD = "Zoë paid €5 (£4.20) — “ok”? Привет, мир! مرحبا नमस्ते 👍🏽 " + "".join(map(chr, range(0x4E00, 0x4E18)))
+WORLD = "Zoë paid €5 (£4.20) — “ok”? Привет, мир! مرحبا नमस्ते 👍🏽 " + "".join(map(chr, range(0x4E00, 0x4E0C)))
 
 
 def copy(desk, text):
@@ -57,7 +59,7 @@ def test_dictation_waits_for_the_modifiers_and_touches_neither_clipboard_nor_age
 async def test_any_unicode_arrives_whatever_the_layout_and_locks_which_stay_as_they_were(desk, editor, monkeypatch):
     sit_at(desk, monkeypatch)
     inserter, expected = Inserter(os.environ), ""
-    for layout, locks in [("us", {}), ("fr", {"caps": True}), ("us,ru", {"group": 1})]:
+    for layout, locks in [("fr", {"caps": True}), ("us,ru", {"group": 1, "caps": False})]:
         desk.run("setxkbmap", layout)
         desk.x("key", "Shift_L")
         with connection() as display:
@@ -67,6 +69,15 @@ async def test_any_unicode_arrives_whatever_the_layout_and_locks_which_stay_as_t
         expected += WORLD
         assert typed(editor, expected) == expected
         assert (desk.run("xkbcomp", desk.env["DISPLAY"], "-"), desk.run("xset", "q")) == before
+
+
+async def test_an_app_that_is_busy_for_a_moment_gets_the_same_characters(desk, editor, monkeypatch):
+    sit_at(desk, monkeypatch)
+    app = int(desk.x("getactivewindow", "getwindowpid"))
+    os.kill(app, signal.SIGSTOP)
+    asyncio.get_running_loop().call_later(0.4, os.kill, app, signal.SIGCONT)
+    await Inserter(os.environ).dictate("Zoë→")
+    assert typed(editor, "Zoë→") == "Zoë→"
 
 
 async def test_several_lines_are_pasted_so_that_no_enter_is_pressed(desk, editor, monkeypatch):

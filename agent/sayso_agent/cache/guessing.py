@@ -188,7 +188,8 @@ def _is_a_rewording(reading: Reading, habits: Habits, core: frozenset[str]) -> b
         len(reading.tools) == 1
         and DECISIVE.isdisjoint(reading.fixed)
         and all(
-            (habits.fixed[word] >= WITNESSES and not is_typed(word)) or word in LOOSE_END for word in reading.fixed - core
+            (habits.fixed[word] >= WITNESSES and not is_typed(word)) or word in LOOSE_END
+            for word in reading.fixed - core
         )
         and not any(filling.is_lent for filling in reading.fillings)
         and frozenset(filling.slot for filling in reading.fillings) in habits.slot_sets

@@ -57,10 +57,11 @@ def _check(display: Any) -> None:
 
 def _type(line: str) -> bool:
     with connection() as display:
-        if spare := spare_keys(display):
-            # Faked keys have a layout of their own, which shows only once one of them has been pressed.
-            _tap(display, spare[0])
-        xkb, spare, shift = Xkb(display), spare_keys(display), display.keysym_to_keycode(XK.XK_Shift_L)
+        # Faked keys have a layout of their own, which shows only once one of them has been pressed.
+        _tap(display, *(blank := spare_keys(display)[:1]))
+        # That one is never lent, since a slow app would look it up afterwards and find a character.
+        spare = [key for key in spare_keys(display) if key not in blank]
+        xkb, shift = Xkb(display), display.keysym_to_keycode(XK.XK_Shift_L)
         state = xkb.state()
         known = strokes(display, state.group)
         if not (spare or known.keys() >= set(line)):
