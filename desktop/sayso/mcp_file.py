@@ -12,6 +12,7 @@ from sayso.errors import SaysoError
 from sayso.settings import Sources
 from sayso.settings_files import read_text, write_text
 from sayso_agent.mcp.config import ServerConfig
+from sayso_agent.store import Store
 
 _SHORTEST_SECRET = 8
 
@@ -56,6 +57,42 @@ def read_document(path: Path) -> dict[str, Any]:
 
 def write_document(document: dict[str, Any]) -> None:
     write_text(mcp_path(), json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+
+
+def add_server(name: str, words: list[str], env: dict[str, str], headers: dict[str, str]) -> None:
+    """`words` are a command and its arguments, or an address."""
+    document = read_document(mcp_path())
+    if name in document["mcpServers"]:
+        remedy = "Choose another name, or remove that one first."
+        raise SaysoError("bad_command", f"There is already a server named {name}.", remedy)
+    if not (name and words):
+        remedy = "A command is such as: npx -y PACKAGE"
+        raise SaysoError("bad_command", "The server needs a name, and a command or an address.", remedy)
+    entry: dict[str, Any] = {"command": words[0], "args": words[1:], "env": env}
+    if words[0].startswith(("http://", "https://")):
+        entry = {"url": words[0], "headers": headers}
+    document["mcpServers"][name] = {key: value for key, value in entry.items() if value}
+    write_document(document)
+
+
+def enable_server(name: str, enabled: bool) -> None:
+    document = read_document(mcp_path())
+    if isinstance(entry := document["mcpServers"].get(name), dict):
+        entry["disabled"] = True
+        if enabled:
+            del entry["disabled"]
+        write_document(document)
+
+
+def remove_server(sources: Sources, store: Store, name: str) -> None:
+    """With all that was always allowed to it."""
+    enable_server(name, True)
+    for config in server_configs(sources):
+        if config.name == name:
+            store.rows("DELETE FROM rules WHERE key LIKE ?", f"mcp {config.identity}%")
+    document = read_document(mcp_path())
+    document["mcpServers"].pop(name, None)
+    write_document(document)
 
 
 def server_configs(sources: Sources) -> list[ServerConfig]:

@@ -46,11 +46,20 @@ def read_toml() -> dict[str, Any]:
 
 def save_setting(name: str, value: object) -> None:
     """Keeps the user's comments and layout."""
-    import tomlkit
+    import tomlkit.items
 
     read_toml()  # A broken file is reported, not overwritten.
     document = tomlkit.parse(read_text(settings_path()))
-    document[next((written for written in document if _name(written) == name), name)] = value
+    key = next((written for written in document if _name(written) == name), name)
+    if isinstance(old := document.get(key), tomlkit.items.Array) and isinstance(value, list):
+        # Item by item, since each may have a comment of its own.
+        for index in reversed([index for index, item in enumerate(old) if item not in value]):
+            del old[index]
+        for index, item in enumerate(value):
+            if item not in old:
+                old.insert(index, item)
+    if document.get(key) != value:
+        document[key] = value
     write_text(settings_path(), tomlkit.dumps(document))
 
 
@@ -72,10 +81,11 @@ def read_env(path: Path) -> dict[str, str]:
 
 
 def save_env(name: str, value: str) -> Path:
+    """An empty value removes it."""
     path = paths.config_folder() / ".env"
     others = [line for line in read_text(path).splitlines() if not re.match(rf"\s*(export\s+)?{name}\s*=", line, re.I)]
     quoted = value.replace("\\", "\\\\").replace("'", "\\'")
-    write_text(path, "\n".join([*others, f"{name}='{quoted}'", ""]))
+    write_text(path, "\n".join([*others, *[f"{name}='{quoted}'"] * bool(value), ""]))
     return path
 
 

@@ -6,12 +6,16 @@ from sayso_agent.events import Result
 from sayso_speech.events import Progress
 
 
+def time_text(ms: float) -> str:
+    return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.1f} s" if ms < 120_000 else f"{ms / 60_000:,.0f} min"
+
+
 def footer(result: Result) -> str:
-    took = f"{max(result.ms, 1):.0f} ms" if result.ms < 1000 else f"{result.ms / 1000:.1f} s"
+    took = time_text(max(result.ms, 1))
     if not result.ms:  # Nothing was looked up or run.
         return ""
     if result.route == "cache":
-        return f"cached · {took}"
+        return f"cached{' answer' * result.kept} · {took}"
     line = re.match(r"claude-([a-z]+)-", result.model)
     return f"{line[1].title() if line else result.model} · {took} · {result.usage.total:,} tokens"
 

@@ -1,23 +1,21 @@
+import re
+
 import pytest
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTextBrowser
+from PySide6.QtWidgets import QApplication
 
 from sayso.events import Cancelled, Failed, Stamped, Started
 from sayso.hotkeys.gesture import Gesture, Move
-from sayso.ui import markup, theme
+from sayso.replay import Typed
+from sayso.ui import markup, pieces
 from sayso.ui.popup import Popup, placed
-from sayso_agent.events import Approval, Result, Text, ToolResult
+from sayso.vocabulary import corrected_terms
+from sayso_agent.events import Approval, Lookup, Result, Text, Thinking, ToolCall, ToolResult
 from sayso_agent.trust import Verdict
 from sayso_speech.events import Heard, Listening, Notice, Progress, Transcript
+from tests.desktop.sitting import controls, press, shows, start_qt, text_of
 
 HOSTILE = '<h1>big</h1><img src="http://127.0.0.1:9/x.png">'
-
-
-@pytest.fixture(scope="module")
-def qt():
-    app = QApplication.instance() or QApplication(["test", "-platform", "offscreen"])
-    theme.apply(app, "light")
-    return app
 
 
 class Shown:
@@ -39,16 +37,15 @@ class Shown:
 
     @property
     def text(self):
-        blocks = [block.toPlainText() for block in self.popup.findChildren(QTextBrowser) if block.isVisible()]
-        return "\n".join(blocks + [label.text() for label in self.popup.findChildren(QLabel) if label.isVisible()])
+        return text_of(self.popup)
 
-    def click(self, text):
-        [button] = [each for each in self.popup.findChildren(QPushButton) if each.isVisible() and each.text() == text]
-        button.click()
+    def click(self, name):
+        press(self.popup, name)
 
 
 @pytest.fixture
-def shown(qt):
+def shown():
+    start_qt()
     shown = Shown()
     yield shown
     shown.popup.dismiss()
@@ -68,7 +65,7 @@ def test_the_pill_says_listening_only_once_samples_arrive_and_grows_into_a_card(
     assert shown.text.count("Added tea.") == 1
     assert "cached · 4 ms" in shown.text
     assert shown.popup.height() > pill
-    shown.click("Undo")
+    shown.click("Undo: Added tea.")
     assert shown.asked == [("undo", "c1")]
 
 
@@ -85,6 +82,7 @@ def test_a_long_answer_is_whole_and_its_code_is_not_split(shown):
     shown.play(
         Started("Go"), *(Text(answer[at : at + 500]) for at in range(0, len(answer), 500)), Result(answer, "model", 9)
     )
+    shows(shown.popup, "The end.")
     assert (shown.text.count("Paragraph"), shown.text.count("x = 1"), shown.text.count("`")) == (300, 400, 0)
 
 
@@ -135,3 +133,85 @@ def test_a_question_comes_back_from_behind_a_later_request_and_closing_it_is_a_n
     assert HOSTILE in shown.text
     shown.click("Close")
     assert shown.asked == [("answer", "c1", Verdict(False))]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "A sentence of plain words. " * 1000,
+        "x" * 20_000,
+        "".join(f"{n}. Item\n   - within it\n" for n in range(1, 900)),
+        "| a | b |\n|---|---|\n" + "| one | two |\n" * 900,
+        "````md\n" + "```\n# no heading\n```\n" * 900 + "````\n\nThe end.",
+    ],
+    ids=["paragraph", "word", "list", "table", "code"],
+)
+def test_any_long_answer_is_drawn_in_small_pieces_that_read_the_same(answer):
+    def read(*texts):
+        html = "".join(map(markup.markdown, texts))
+        return "".join(re.sub(r"<thead>.*?</thead>|<.*?>", "", html, flags=re.DOTALL).split()), html.count("<li>")
+
+    cut, rest = [], answer
+    while rest:
+        piece, rest = pieces.cut(rest)
+        cut.append(piece)
+    assert max(map(len, cut)) < 3100
+    assert read(*cut) == read(answer)
+
+
+def test_an_agenda_is_rows_of_times_and_titles(shown):
+    agenda = "Your calendar today:\n1. all day: Holiday\n2. 9:00 AM to 9:30 AM: Call at 10:00: notes"
+    shown.play(Started("Agenda"), ToolResult("1", "calendar_show", True, agenda))
+    assert "all day\nHoliday\n9:00 AM to 9:30 AM\nCall at 10:00: notes" in shown.text
+
+
+def test_thinking_shows_until_the_answer_begins_and_is_not_copied(shown):
+    shown.play(Started("Why?"), Thinking("Let me see."))
+    assert "Let me see." in shown.text
+    shown.play(Text("Because."), Result("Because.", "model", 9))
+    assert "Let me see." not in shown.text
+    shown.click("Copy")
+    shown.click("Insert")
+    assert (QApplication.clipboard().text(), shown.asked) == ("Because.", [("insert", "Because.")])
+
+
+def test_only_the_latest_hit_can_be_called_wrong(shown):
+    hit = ToolCall("1", "list_add", {}), ToolResult("1", "list_add", True, "Added."), Result("Added.", "cache", 1)
+    shown.play(Typed("Add tea"), *hit)
+    shown.click("That’s wrong")
+    assert shown.asked == [("dispute",)]
+    shown.popup.take(Stamped(Started("Typed in the window"), "2"))
+    assert not controls(shown.popup, "That’s wrong")
+
+
+def test_dictated_words_cannot_be_run_as_a_request_by_a_click(shown):
+    shown.play(Started("", listening=True), Transcript("Delete it all.", True, "local"), Result("Typed.", "cache", 0))
+    assert not controls(shown.popup, "Delete it all.")
+    shown.play(Started("", listening=True), Transcript("Add tea.", True, "local"), Lookup(True, 1), turn="2")
+    assert controls(shown.popup, "Add tea.")
+
+
+def test_a_request_that_has_acted_is_not_offered_again(shown):
+    failed = Failed("model_unavailable", "Claude is unavailable.", "", retryable=True)
+    shown.play(Typed("Tidy up"), failed)
+    shown.click("Try again")
+    assert shown.asked == [("ask", "Tidy up", ())]
+    shown.play(Typed("Tidy up"), ToolCall("1", "bash", {}), failed, turn="2")
+    assert not controls(shown.popup, "Try again")
+
+
+@pytest.mark.parametrize(
+    ("heard", "meant", "terms"),
+    [
+        ("Remind me to call Shiv on.", "Remind me to call Siobhan", ["Siobhan"]),
+        ("Add keen wa to my list", "Add quinoa to my list", ["quinoa"]),
+        ("Play nina some own.", "Play Nina Simone.", ["Simone"]),
+        ("Open see plus plus notes", "Open C++ notes", ["C++"]),
+        ("Set a timer for 15 minutes", "Set a timer for fifty minutes", []),
+        ("Add milk to my list", "Add milk and eggs to my list", []),
+        ("Add milk to my list", "What is the weather in Oslo?", []),
+        ("", "Typed, not heard", []),
+    ],
+)
+def test_a_correction_teaches_only_the_misheard_words(heard, meant, terms):
+    assert corrected_terms(heard, meant) == terms

@@ -58,6 +58,27 @@ class Desk:
     def window(self, title):
         return self.x("search", "--onlyvisible", "--name", f"^{title}$")
 
+    def keys(self, *keys):
+        self.x("key", "--delay", 150, *keys)
+
+    def click(self, title, x, y):
+        """At a point of a window that has come to rest. Negative numbers count from its far edges."""
+
+        def place():
+            before = self.geometry(until(lambda: self.window(title)))
+            time.sleep(0.2)
+            return before == self.geometry(self.window(title)) and before
+
+        left, top, width, height = until(place)
+        self.x("mousemove", left + x % width, top + y % height, "click", 1)
+
+    def focus(self):
+        time.sleep(0.2)  # A window manager takes a moment to move it, and until then any window would pass.
+        return self.x("getactivewindow", "getwindowname")
+
+    def await_focus(self, title):
+        until(lambda: self.focus() == title)
+
     def geometry(self, window):
         facts = dict(
             line.strip().split(":", 1) for line in self.run("xwininfo", "-id", window).splitlines() if ":" in line
@@ -84,6 +105,12 @@ class Desk:
     def screenshot(self, path, window="root"):
         self.run("import", "-window", window, path)
 
+    def start_tray(self):
+        self.spawn(
+            "trayer", "--edge", "top", "--align", "right", "--widthtype", "pixel", "--width", "120", "--height", "32"
+        )
+        until(lambda: self.x("search", "--onlyvisible", "--class", "trayer"))
+
     def _start_display(self):
         screen = f"{self._size}x24"
         server = self.spawn(
@@ -101,20 +128,7 @@ class Desk:
         )
         until((self.folder / "managed").exists)
         if self._has_tray:
-            self.spawn(
-                "trayer",
-                "--edge",
-                "top",
-                "--align",
-                "right",
-                "--widthtype",
-                "pixel",
-                "--width",
-                "120",
-                "--height",
-                "32",
-            )
-            until(lambda: self.x("search", "--onlyvisible", "--class", "trayer"))
+            self.start_tray()
 
     def _start_sound(self):
         # With rewinds, an idle sink makes a recorder wait 2 s for its first sample.

@@ -50,9 +50,8 @@ def test_a_question_takes_a_spoken_yes_or_a_click_and_the_clipboard_is_the_deskt
     app.next("result", route="model")
 
     asked(call("clipboard_write", text="Zoë <b>"))
-    time.sleep(1)
-    left, top, _, height = desk.geometry(desk.window("Sayso popup"))
-    desk.x("mousemove", left + 70, top + height - 70, "click", 1)
+    time.sleep(0.5)  # A click that comes sooner is taken for the end of a double click.
+    desk.click("Sayso popup", 70, -78)
     assert app.end_of_turn()["text"] == "Copied: Zoë <b>"
 
     claude.will(call("clipboard_read"), call("clipboard_write", text="Next"))

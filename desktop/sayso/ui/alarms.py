@@ -4,9 +4,9 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from sayso.ui.cards import alarm_card
-from sayso.ui.floating import Floating
+from sayso.ui.floating import Floating, active_screen
 from sayso.ui.remote import Remote
-from sayso.ui.widgets import Scroller, discard
+from sayso.ui.widgets import Scroller, announce, discard
 from sayso_agent.events import Rang
 
 _WIDTH, _MARGIN = 400, 16
@@ -27,6 +27,7 @@ class Alarms(Floating):
         self._cards[rang.id] = card
         self._scroller.column.addWidget(card)
         card.show()
+        announce(self, rang.text)
         self._fit()
 
     def settle(self, id: int) -> None:
@@ -37,7 +38,7 @@ class Alarms(Floating):
 
     def _fit(self) -> None:
         self._scroller.column.invalidate()
-        screen = self.active_screen().availableGeometry()
+        screen = active_screen().availableGeometry()
         size = QSize(_WIDTH, self._scroller.column.totalHeightForWidth(_WIDTH)).boundedTo(screen.size() / 2)
         # Halfway down, since the system's own notification takes a corner.
         self.setGeometry(

@@ -5,16 +5,33 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QInputDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QWidget
 
-from sayso.events import Failed
+from sayso.events import Failed, as_launched
 from sayso.ui import markup
+from sayso.ui.glyphs import Glyph, mark
 from sayso.ui.remote import Remote
-from sayso.ui.widgets import TextBlock, button, label, panel, row
+from sayso.ui.text_block import TextBlock
+from sayso.ui.widgets import button, column, label, panel, row
 from sayso_agent.events import Approval, Rang
 from sayso_agent.trust import Verdict
+from sayso_speech.events import Notice
 
 _UNREAD_S = 0.4
+# For an error's code, the button that mends it, and the page that this opens.
+_MENDS = {
+    "no_model_key": ("Add a key…", "Keys"),
+    "model_key_rejected": ("Change the key…", "Keys"),
+    "speech_key_rejected": ("Change the key…", "Keys"),
+    "speech_not_set_up": ("Add a key…", "Keys"),
+    "bad_key": ("Change the key…", "Keys"),
+    "unknown_model": ("Choose a model…", "Assistant"),
+    "no_microphone": ("Choose a microphone…", "Speech"),
+    "bad_settings": ("Open Settings…", "General"),
+    "speech_failed": ("Run Doctor…", "Doctor"),
+    "speech_unreachable": ("Run Doctor…", "Doctor"),
+    "model_unreachable": ("Run Doctor…", "Doctor"),
+}
 
 
 def question_card(approval: Approval, remote: Remote) -> QFrame:
@@ -26,11 +43,11 @@ def question_card(approval: Approval, remote: Remote) -> QFrame:
             remote(lambda app: app.answer(approval.id, verdict))
 
     buttons = [
-        button("&Allow once", partial(answer, Verdict(True)), "main"),
-        button("&Deny", partial(answer, Verdict(False))),
+        button("Allow once", partial(answer, Verdict(True)), "main"),
+        button("Deny", partial(answer, Verdict(False)), "plain"),
     ]
     if approval.always:
-        buttons.append(always := button("A&lways…", lambda: None))
+        buttons.append(always := button("Always…", lambda: None, "plain"))
         choices = QMenu(always)
         for index, rule in enumerate(approval.always):
             text = choices.fontMetrics().elidedText(
@@ -38,8 +55,14 @@ def question_card(approval: Approval, remote: Remote) -> QFrame:
             )
             choices.addAction(text.replace("&", "&&"), partial(answer, Verdict(True, index)))
         always.setMenu(choices)
-    detail = [TextBlock(markup.verbatim(approval.detail))] if approval.detail else []
-    return panel(_heading(approval.question), *detail, row(*buttons, None, label("or say yes or no", "quiet")))
+    for choice, key in zip(buttons, ("Alt+A", "Alt+D", "Alt+L"), strict=False):
+        choice.setShortcut(key)
+        choice.setToolTip(f"{key} in the window")
+    asker = f"{approval.asker} asks: " * bool(approval.asker)
+    parts = [_heading(Glyph("shield", "accent"), asker + approval.question)]
+    if approval.detail:
+        parts.append(column(TextBlock(approval.detail, markup.verbatim), margins=(10, 8, 10, 8), name="well"))
+    return panel(*parts, row(*buttons, None, label("or say yes or no", "small")))
 
 
 def alarm_card(rang: Rang, remote: Remote, dismiss: Callable[[], None]) -> QFrame:
@@ -51,25 +74,32 @@ def alarm_card(rang: Rang, remote: Remote, dismiss: Callable[[], None]) -> QFram
         dismiss()
 
     done = "Done" if rang.kind == "reminder" else "Stop"
-    return panel(_heading(rang.text), row(button(done, stop, "main"), button("Snooze 10 minutes", snooze), None))
+    buttons = row(button(done, stop, "main"), button("Snooze 10 minutes", snooze, "plain"), None)
+    return column(_heading(Glyph("bell", "accent"), rang.text), buttons, spacing=12, margins=(12, 10, 12, 10))
 
 
-def error_card(failed: Failed, remote: Remote) -> QFrame:
-    parts: list[QWidget] = [_heading(failed.message), TextBlock(markup.advice(failed.remedy))]
-    if failed.code in ("no_model_key", "model_key_rejected"):
-        parts.append(row(button("Add a key…", partial(_add_key, remote), "main"), None))
-    elif failed.sound_kept:
-        parts.append(row(button("Retry", lambda: remote(lambda app: app.talking.retry()), "main"), None))
-    return panel(*parts)
+def notice_card(notice: Notice) -> QFrame:
+    text = f"{notice.message} {as_launched(notice.remedy)}".strip()
+    return panel(row(Glyph("info"), TextBlock(text, markup.advice)))
 
 
-def _heading(text: str) -> TextBlock:
-    return TextBlock(f"<b>{markup.plain(text)}</b>")
+def error_card(failed: Failed, remote: Remote, again: Callable[[], None] | None) -> QFrame:
+    """`again` makes the request again, if that can do no harm."""
+    buttons: list[QPushButton] = []
+
+    def offer(text: str, action: Callable[[], object]) -> None:
+        buttons.append(button(text, action, "plain" if buttons else "main"))
+
+    if failed.sound_kept:
+        offer("Retry", lambda: remote(lambda app: app.talking.retry()))
+    if mend := _MENDS.get(failed.code):
+        offer(mend[0], lambda: remote.page_wanted.emit(mend[1]))
+    if again and (failed.retryable or mend):
+        offer("Try again", again)
+    parts: list[QWidget] = [_heading(mark(False), failed.message)]
+    parts += [TextBlock(failed.remedy, markup.advice, "quiet")] if failed.remedy else []
+    return panel(*parts, *([row(*buttons, None)] if buttons else []))
 
 
-def _add_key(remote: Remote) -> None:
-    key, accepted = QInputDialog.getText(
-        None, "Sayso", "Paste an API key from the Claude Console:", QLineEdit.EchoMode.Password
-    )
-    if accepted:
-        remote(lambda app: app.add_key(key))
+def _heading(glyph: Glyph, text: str) -> QFrame:
+    return row(glyph, TextBlock(text, markup.strong))

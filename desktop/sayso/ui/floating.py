@@ -1,4 +1,4 @@
-"""A rounded window that floats above the others and never takes the keyboard."""
+"""A rounded window that floats above the others, and as a rule never takes the keyboard."""
 
 import os
 
@@ -22,20 +22,22 @@ PILL_HEIGHT = 50
 _RADIUS = 16
 
 
+def active_screen() -> QScreen:
+    return QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
+
+
 class Floating(QWidget):
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *, takes_keyboard: bool = False) -> None:
         kind = Qt.WindowType
-        flags = kind.Tool | kind.FramelessWindowHint | kind.WindowStaysOnTopHint | kind.WindowDoesNotAcceptFocus
-        if os.environ.get("WAYLAND_DISPLAY"):
+        flags = kind.FramelessWindowHint | kind.WindowStaysOnTopHint
+        flags |= kind.Dialog if takes_keyboard else kind.Tool | kind.WindowDoesNotAcceptFocus
+        if os.environ.get("WAYLAND_DISPLAY") and not takes_keyboard:
             flags |= kind.X11BypassWindowManagerHint
         super().__init__(None, flags)
-        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not takes_keyboard)
         self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         self.setWindowTitle(title)
-
-    def active_screen(self) -> QScreen:
-        return QGuiApplication.screenAt(QCursor.pos()) or QGuiApplication.primaryScreen()
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         """With no compositor, the corners would be black."""

@@ -11,8 +11,15 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 
+_EVENT = re.compile(r"(.{0,60}?(?:\d:\d\d(?: ?[AaPp]\.?[Mm]\.?)?|all day(?: until [^:]+)?)): (.*)")
+
+
 def plain(text: str) -> str:
     return f'<div style="white-space: pre-wrap">{html.escape(text)}</div>'
+
+
+def strong(text: str) -> str:
+    return f'<div style="white-space: pre-wrap; font-weight: 600">{html.escape(text)}</div>'
 
 
 def advice(text: str) -> str:
@@ -34,17 +41,24 @@ def verbatim(text: str) -> str:
 
 def receipt(text: str) -> str:
     """A tool's words. Numbered lines under a title become rows."""
-    title, *lines = text.split("\n")
-    rows = [re.fullmatch(r"(?:(\d+)\. |(?=…))(.*)", line) for line in lines]
-    if not rows or not all(rows):
+    lines = text.split("\n")
+    start = next((index for index, line in enumerate(lines) if line.startswith("1. ")), 0)
+    rows = [found for line in lines[start:] if (found := re.fullmatch(r"(?:(\d+)\. |(?=…))(.*)", line))]
+    if not start or len(rows) < len(lines) - start:
         return plain(text)
-    quiet = theme.current().quiet
-    cells = (
-        f'<tr><td align="right" style="color: {quiet}">{row[1] or ""}</td><td>{html.escape(row[2])}</td></tr>'
-        for row in rows
-        if row
-    )
-    return f'<b>{html.escape(title.rstrip(":"))}</b><table class="rows">{"".join(cells)}</table>'
+    events = [found for row in rows if (found := _EVENT.fullmatch(row[2]))]
+    if len(events) == len(rows):
+        cells = [
+            f'<td class="lead">{html.escape(event[1])}</td><td width="100%">{html.escape(event[2])}' for event in events
+        ]
+    else:
+        cells = [f'<td class="lead" align="right">{row[1] or ""}</td><td width="100%">{_item(row[2])}' for row in rows]
+    title = strong("\n".join(lines[:start]).rstrip(":"))
+    return f'{title}<table class="rows" width="100%">{"".join(f"<tr>{cell}</td></tr>" for cell in cells)}</table>'
+
+
+def _item(text: str) -> str:
+    return f'<s class="ticked">{html.escape(text[:-2])}</s> ✓' if text.endswith(" ✓") else html.escape(text)
 
 
 def markdown(text: str) -> str:
@@ -66,7 +80,11 @@ def stylesheet() -> str:
         blockquote {{ color: {colours.quiet}; margin-left: 14px; }}
         th {{ text-align: left; }}
         td, th {{ padding: 2px 12px 2px 0; }}
-        td.code {{ background-color: {colours.raised}; padding: 9px; }}
+        table.rows {{ border-collapse: collapse; margin-top: 8px; }}
+        table.rows td {{ border-top: 1px solid {colours.line}; padding: 6px 14px 6px 0; }}
+        td.lead {{ color: {colours.quiet}; white-space: nowrap; }}
+        .ticked {{ color: {colours.quiet}; }}
+        td.code {{ background-color: {colours.raised}; padding: 11px; }}
     """
 
 
@@ -91,9 +109,6 @@ def _highlight(code: str, language: str, _: str) -> str:
         return ""
 
 
-def paragraph_break(text: str, after: int) -> int | None:
-    """The first place past `after` where Markdown can be split in two and read the same."""
-    for found in re.finditer(r"\n\n(?=\S)", text[after:]):
-        if len(re.findall(r"^\s*(?:```|~~~)", text[: after + found.end()], re.MULTILINE)) % 2 == 0:
-            return after + found.end()
-    return None
+def warm_up() -> None:
+    """The first answer would otherwise wait for these imports, on Qt's thread."""
+    markdown("```python\npass\n```")

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QWidget
 
 from sayso.ui import theme
 
-_BARS, _PITCH, _WIDTH, _HEIGHT = 9, 5, 3, 22
+_PITCH, _WIDTH, _HEIGHT = 5, 3, 22
 
 
 class Meter(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, bars: int = 9) -> None:
         super().__init__()
-        self._levels = deque([0.0] * _BARS, _BARS)
+        self._levels = deque([0.0] * bars, bars)
         self.is_live = False
-        self.setFixedSize(_BARS * _PITCH, _HEIGHT)
+        self.setFixedSize(bars * _PITCH, _HEIGHT)
         self.setAccessibleName("Voice level")
 
     def add(self, level: float) -> None:
@@ -25,7 +25,7 @@ class Meter(QWidget):
         self.update()
 
     def rest(self) -> None:
-        self._levels.extend([0.0] * _BARS)
+        self._levels.extend([0.0] * len(self._levels))
         self.is_live = False
         self.update()
 

@@ -8,11 +8,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
 from sayso.events import Cancelled, Event, Failed, Stamped, Started
-from sayso.ui.floating import PILL_HEIGHT, Floating
+from sayso.ui.corrector import Corrector
+from sayso.ui.floating import PILL_HEIGHT, Floating, active_screen
 from sayso.ui.meter import Meter
 from sayso.ui.remote import Remote
 from sayso.ui.turn_view import TurnView
-from sayso.ui.widgets import Scroller, button, discard, label, row
+from sayso.ui.widgets import GlyphButton, Scroller, discard, label, layout_of, row
 from sayso.wording import progress_text
 from sayso_agent.events import Approval, Result, ServerFault
 from sayso_agent.trust import Verdict
@@ -40,12 +41,12 @@ class Popup(Floating):
         self._is_listening = False
         self._shows_progress = True
 
-        self._meter, self._words, self._device = Meter(), label(), label(name="quiet")
+        self._meter, self._words, self._device = Meter(), label(), label(name="small")
         self._words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._pill = row(self._meter, self._words, self._device, spacing=12)
         self._pill.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
         self._pill.setFixedHeight(PILL_HEIGHT)
-        self._card = Scroller((_MARGIN, 18, _MARGIN, 6), 0)
+        self._card = Scroller((_MARGIN, 18, _MARGIN, 12), 0)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
@@ -54,15 +55,20 @@ class Popup(Floating):
         self._layout.addWidget(self._pill)
         self._fade = QTimer(self, singleShot=True)
         self._fade.timeout.connect(self.dismiss)
+        self._corrector: Corrector | None = None
 
     def follow(self, turn: str) -> None:
         """Shows this turn from now on."""
-        self._views[turn] = view = TurnView(self._remote)
+        self._views[turn] = view = TurnView(self._remote, turn)
         view.hide()
         view.footer.hide()
-        view.footer.setContentsMargins(_MARGIN, 2, _MARGIN - 9, 10)
-        view.footer.layout().addWidget(button("Close", self._close))  # type: ignore[union-attr]
-        view.changed.connect(self._fit)
+        view.footer.setObjectName("bar")
+        layout_of(view.footer).setContentsMargins(_MARGIN, 6, _MARGIN - 8, 7)
+        layout_of(view.footer).addWidget(GlyphButton("close", "Close", self._close, size=24))
+        view.changed.connect(self._refit)
+        view.ended.connect(self._ended)
+        view.correction_wanted.connect(self._correct)
+        view.insertion_wanted.connect(self._insert)
         self._card.column.addWidget(view)
         self._layout.insertWidget(1, view.footer)
         self._switch_to(turn)
@@ -75,6 +81,9 @@ class Popup(Floating):
         if not turn:
             self._take_news(event)
             return
+        if isinstance(event, Started):
+            for earlier in self._views.values():
+                earlier.give_way()
         if (view := self._views.get(turn)) is None:
             return
         match event:
@@ -94,8 +103,6 @@ class Popup(Floating):
             case Transcript() | Result() | Failed() | Cancelled() if turn == self._shown:
                 self._is_listening = False
         view.take(event)
-        if isinstance(event, Result | Failed | Cancelled):
-            self._ended(turn, view, event)
 
     def dismiss(self) -> None:
         """A question that waits behind what is dismissed comes forward."""
@@ -110,6 +117,16 @@ class Popup(Floating):
         """Closing a question is a no."""
         if (view := self._views.get(self._shown or "")) and (question := view.question):
             self._remote(lambda app: app.answer(question[0], Verdict(False)))
+        self.dismiss()
+
+    def _correct(self, view: TurnView) -> None:
+        self._corrector = self._corrector or Corrector()
+        self._corrector.begin(view, self.geometry())
+        view.setProperty("seen", True)
+        self.dismiss()
+
+    def _insert(self, text: str) -> None:
+        self._remote(lambda app: app.talking.insert(text))
         self.dismiss()
 
     def make_way(self) -> None:
@@ -141,9 +158,10 @@ class Popup(Floating):
             if is_done:
                 self._fade.start(_STAY_MS)
 
-    def _ended(self, turn: str, view: TurnView, final: Result | Failed | Cancelled) -> None:
+    def _ended(self, view: TurnView, final: Result | Failed | Cancelled) -> None:
+        turn = view.turn
         is_put_off = isinstance(final, Failed) and final.code == "question_waiting"
-        if is_put_off or (isinstance(final, Cancelled) and not view.has_body):
+        if is_put_off or view.property("seen") or (isinstance(final, Cancelled) and not view.has_body):
             view.setProperty("seen", True)
             self.dismiss() if turn == self._shown else self._drop(turn)
         elif turn == self._shown:
@@ -185,6 +203,10 @@ class Popup(Floating):
         self._device.setVisible(bool(device))
         self._fit()
 
+    def _refit(self, view: TurnView) -> None:
+        if view.turn == self._shown:
+            self._fit()
+
     def _fit(self) -> None:
         view = self._views.get(self._shown) if self._shown is not None else None
         has_card = view is not None and (view.has_body or not self._is_listening)
@@ -204,7 +226,7 @@ class Popup(Floating):
             self._card.column.invalidate()
             height += self._card.column.totalHeightForWidth(width) + view.footer.sizeHint().height() * (not has_pill)
         if self._screen not in QGuiApplication.screens():
-            self._screen = self.active_screen()
+            self._screen = active_screen()
         assert self._screen is not None
         self.setGeometry(placed(QSize(width, height), self._screen.availableGeometry()))
         self.show()

@@ -20,16 +20,21 @@ class State(Enum):
 
 
 class Tray(QSystemTrayIcon):
-    def __init__(self, menu: QMenu, show_window: Callable[[], None], talk_key: str) -> None:
+    def __init__(self, menu: QMenu, show_window: Callable[[], None]) -> None:
         super().__init__()
         self.setContextMenu(menu)
         self.activated.connect(lambda reason: show_window() if reason == self.ActivationReason.Trigger else None)
-        self._invitation = f"Hold {talk_key} and speak"
+        self._invitation = ""
         self._idle = State.STARTING, "Starting…"
         self._turns: dict[str, tuple[State, str]] = {}
         self._shown: tuple[State, str] | None = None
         self._refresh()
         self.show()
+
+    def invite(self, talk_key: str) -> None:
+        self._invitation = f"Hold {talk_key} and speak"
+        if self._idle[0] is State.READY:
+            self.take(Stamped(Ready()))
 
     def take(self, stamped: Stamped) -> None:
         match stamped.event:

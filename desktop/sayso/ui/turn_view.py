@@ -1,82 +1,117 @@
 """One turn, drawn from its events. The popup shows one of these, and the typed window a column of them."""
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+from collections.abc import Callable, Sequence
 
-from sayso.events import Cancelled, Event, Failed, Started, as_launched
-from sayso.ui import markup
-from sayso.ui.cards import error_card, question_card
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
+
+from sayso.events import Cancelled, Event, Failed, Started
+from sayso.replay import Typed
+from sayso.ui import markup, pieces
+from sayso.ui.cards import error_card, notice_card, question_card
+from sayso.ui.glyphs import mark
 from sayso.ui.remote import Remote
-from sayso.ui.widgets import TextBlock, button, discard, label, panel, row
+from sayso.ui.request_view import RequestView, chips
+from sayso.ui.text_block import TextBlock
+from sayso.ui.widgets import Line, announce, button, discard, layout_of, row
 from sayso.wording import footer, progress_text
-from sayso_agent.events import Answered, Approval, Compacting, Result, Retrying, Text, ToolCall, ToolResult
+from sayso_agent.events import (
+    Answered,
+    Approval,
+    Compacting,
+    Lookup,
+    Result,
+    Retrying,
+    TeammateNews,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+)
+from sayso_agent.history import Attachment
 from sayso_agent.tools.replies import clipped
 from sayso_speech.events import Heard, Listening, Notice, Progress, Transcript
 
 _REDRAW_MS = 40
-_BLOCK_CHARACTERS = 1500
 _RECEIPT_CHARACTERS = 12_000
+_THOUGHT_CHARACTERS = 160
 
 
 class TurnView(QWidget):
-    changed = Signal()
+    # The first three carry this view.
+    changed = Signal(object)
+    ended = Signal(object, object)
+    correction_wanted = Signal(object)
+    insertion_wanted = Signal(str)
 
-    def __init__(self, remote: Remote) -> None:
+    def __init__(self, remote: Remote, turn: str) -> None:
         super().__init__()
-        self._remote = remote
+        self._remote, self.turn = remote, turn
         self.is_over = self.is_held = self.has_body = False
         self.words = 0  # For the reading time.
         self.question: tuple[str, QWidget] | None = None  # The call that waits for the user, and its card.
-        self._said = self._prose = ""
+        self._attachments: Sequence[Attachment] = ()
+        self._is_spoken = self._is_request = self._has_prose = False
+        self._tools: list[str] = []
+        self._said = self._prose = self._thought = ""
+        self._backlog: list[Event] = []  # What came after prose that is still being drawn.
         self._block: TextBlock | None = None
-        self._request = TextBlock(name="quiet")
-        self._status = label(name="quiet")
+        self._thinking: TextBlock | None = None
+        self._wrong: QPushButton | None = None
+        self.request = RequestView()
+        self.request.chosen.connect(self._begin_correction)
+        self._status = Line(name="small")
         self._stop = button("Stop", lambda: remote(lambda app: app.talking.cancel()))
-        self._copy = button("Copy", lambda: QApplication.clipboard().setText(self._said.strip()))
-        self.footer = row(self._status, None, self._copy, self._stop, spacing=2)
+        self._actions = row(self._stop, spacing=0)
+        self.footer = row(self._status, None, self._actions, spacing=2)
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(10)
-        self._column.addWidget(self._request)
-        for widget in (self._request, self._copy, self._stop):
-            widget.hide()
+        self._column.addWidget(self.request)
+        self.request.hide()
+        self._stop.hide()
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
-        self._redraw.timeout.connect(self._draw_prose)
+        self._redraw.timeout.connect(self._catch_up)
 
     def take(self, event: Event) -> None:
+        if self._backlog or (not isinstance(event, Text | Thinking) and not self._draw_prose()):
+            self._backlog.append(event)
+            return
+        # Until the agent has them, spoken words may be dictation, which must never be run as a request.
+        if self._is_spoken and not self._is_request and isinstance(event, Lookup | Text | Thinking | ToolCall):
+            self._is_request = True
+            self.request.offer_correction()
         match event:
-            case Started(text):
-                self._ask(text)
-                self._stop.show()
+            case Started():
+                self._begin(event)
             case Listening(device):
                 self._status.setText(f"Listening · {device}")
             case Heard():
                 self._status.setText("Transcribing…")
             case Transcript(text):
+                self._is_spoken = True
                 self._ask(text)
             case Progress():
                 self._status.setText(progress_text(event))
             case Retrying(message):
                 self._status.setText(f"{message[:60]} Trying again…")
             case Notice(message, remedy):
-                self._add(panel(TextBlock(markup.advice(f"{message} {as_launched(remedy)}".strip()))), message + remedy)
-            case Text(delta):
-                self._said += delta
-                self._prose += delta
-                self.words += delta.count(" ")
-                if self._block is None:
-                    self._draw_prose()
-                elif not self._redraw.isActive():
-                    self._redraw.start()
+                self._add(notice_card(event), f"{message} {remedy}")
+            case Text() | Thinking():
+                self._stream(event)
                 return
             case ToolCall():
+                self._tools.append(event.name)
                 self._status.setText("Working…")
+            case TeammateNews(name, state) if not self.is_over:
+                self._status.setText(f"{name}: {state}")
             case Compacting():
                 self._status.setText("Summing up the conversation so far…")
             case Approval():
                 self.question = event.id, question_card(event, self._remote)
                 self._add(self.question[1], "")
                 self._status.setText("Waiting for you")
+                announce(self, f"{event.question} {event.detail}")
             case Answered():
                 self._drop_question()
                 self._status.setText("Working…")
@@ -84,9 +119,36 @@ class TurnView(QWidget):
                 self._receipt(event)
             case Result() | Failed() | Cancelled():
                 self._finish(event)
+                self.changed.emit(self)
+                self.ended.emit(self, event)
+                return
             case _:
                 return
-        self.changed.emit()
+        self.changed.emit(self)
+
+    def give_way(self) -> None:
+        """To a later turn, which "That's wrong" would now be taken to mean."""
+        if self._wrong:
+            self._wrong.hide()
+
+    def correction(self) -> Callable[[str], None]:
+        """Takes what was meant. It still works when this view has gone."""
+        turn, heard, remote = self.turn, self.request.whole if self._is_spoken else "", self._remote
+        return lambda meant: remote(lambda app: app.correct(turn, heard, meant))
+
+    def _begin(self, started: Started) -> None:
+        if isinstance(started, Typed):
+            self._attachments = started.attachments
+            self._is_request = not (started.is_past or started.text.startswith("/"))
+        self._ask(started.text)
+        if self._attachments:
+            self._column.addWidget(chips(self._attachments))
+        self._stop.show()
+
+    def _begin_correction(self) -> None:
+        if not self.is_over:  # What was misheard should go no further while it is being corrected.
+            self._stop.click()
+        self.correction_wanted.emit(self)
 
     def _drop_question(self) -> None:
         if self.question:
@@ -94,43 +156,77 @@ class TurnView(QWidget):
             self.question = None
 
     def _ask(self, text: str) -> None:
-        self._request.set(markup.plain(text if len(text) <= 600 else f"{text[:400]} … {text[-200:]}"))
-        self._request.setVisible(bool(text))
+        self.request.ask(text)
+        self.request.offer_correction(self._is_request and not self._attachments)
         self._status.setText("Thinking…" if text else "")
 
     def _add(self, widget: QWidget, text: str) -> None:
-        self._draw_prose()
         self._block, self._prose = None, ""
         self._place(widget)
         self.words += len(text.split())
 
     def _place(self, widget: QWidget) -> None:
+        self._drop_thought()
         self._column.addWidget(widget)
         widget.show()
         self.has_body = True
 
-    def _draw_prose(self) -> None:
-        """A long answer is split between paragraphs, so that only its last part is ever drawn again."""
-        while self._prose.strip():
-            if self._block is None:
-                self._block = TextBlock()
-                self._place(self._block)
-            cut = markup.paragraph_break(self._prose, _BLOCK_CHARACTERS)
-            self._block.set(markup.markdown(self._prose[:cut]))
-            self.changed.emit()
-            if cut is None:
-                return
-            self._block, self._prose = None, self._prose[cut:]
+    def _stream(self, event: Text | Thinking) -> None:
+        if isinstance(event, Thinking):
+            self._thought = (self._thought + event.delta)[-2 * _THOUGHT_CHARACTERS :]
+        else:
+            self._drop_thought()
+            self._said += event.delta
+            self._prose += event.delta
+            self.words += event.delta.count(" ")
+        if not self._redraw.isActive():
+            self._draw_prose()
+            self._draw_thought()
+            self._redraw.start()
+
+    def _catch_up(self) -> None:
+        self._draw_thought()
+        if self._draw_prose():
+            backlog, self._backlog = self._backlog, []
+            for event in backlog:
+                self.take(event)
+
+    def _draw_prose(self) -> bool:
+        """One piece at a time, however fast the words come. Says whether that was all."""
+        if not self._prose.strip() or (self._block and self._block.text == self._prose):
+            return True
+        if self._block is None:
+            self._block, self._has_prose = TextBlock(form=markup.markdown), True
+            self._place(self._block)
+        piece, rest = pieces.cut(self._prose)
+        self._block.set(piece)
+        if rest:
+            self._block, self._prose = None, rest
+            self._redraw.start()
+        self.changed.emit(self)
+        return not rest
+
+    def _draw_thought(self) -> None:
+        if not (words := " ".join(self._thought.split())):
+            return
+        if self._thinking is None:
+            self._thinking = TextBlock(name="small")
+            self._column.addWidget(self._thinking)
+            self._thinking.show()
+        is_long = len(words) > _THOUGHT_CHARACTERS
+        self._thinking.set(f"… {words[-_THOUGHT_CHARACTERS:].partition(' ')[2]}" if is_long else words)
+        self.changed.emit(self)
+
+    def _drop_thought(self) -> None:
+        if self._thinking:
+            discard(self._thinking)
+        self._thinking, self._thought = None, ""
 
     def _receipt(self, result: ToolResult) -> None:
-        text = clipped(result.summary or result.text, _RECEIPT_CHARACTERS)
-        parts: list[QWidget] = [
-            label(*(("✓", "done") if result.ok else ("✕", "failed"))),
-            TextBlock(markup.receipt(text)),
-        ]
+        text, remote = clipped(result.summary or result.text, _RECEIPT_CHARACTERS), self._remote
+        parts: list[QWidget] = [mark(result.ok), TextBlock(text, markup.receipt)]
         if result.undoable:
-            undo = button("Undo", lambda: self._remote(lambda app: app.undo(result.id)), "link")
-            undo.setStyleSheet("padding: 0 6px; border: none")
+            undo = button("Undo", lambda: remote(lambda app: app.undo(result.id)), "link", text[:100])
             undo.clicked.connect(undo.hide)
             parts.append(undo)
         self._add(row(*parts), text)
@@ -138,16 +234,39 @@ class TurnView(QWidget):
         self._status.setText("Thinking…")
 
     def _finish(self, final: Result | Failed | Cancelled) -> None:
-        self._draw_prose()
+        self._drop_thought()
         self._status.setText("Cancelled" if isinstance(final, Cancelled) else "")
+        text, attachments, remote = self.request.whole, self._attachments, self._remote
         if isinstance(final, Result) and final.text:
             self._status.setText(footer(final))
             if not self._said:
-                self._add(TextBlock(markup.plain(final.text)), final.text)
+                self._add(TextBlock(final.text), final.text)
+            if final.kept:
+                self._offer("Ask again", lambda: remote(lambda app: app.ask_again(text)))
+            elif final.route == "cache" and self._is_request and set(self._tools) - {"undo"}:
+                self._wrong = self._offer("That’s wrong", lambda: remote(lambda app: app.dispute()))
+            announce(self, final.text * bool(final.ms))
         elif isinstance(final, Failed) and final.code != "tool_failed":
-            self._add(error_card(final, self._remote), final.message + final.remedy)
+            again = None
+            if self._is_request and not self._tools:
+                again = lambda: remote(lambda app: app.ask(text, attachments))  # noqa: E731
+            self._add(error_card(final, remote, again), final.message + final.remedy)
             self.is_held = final.code != "no_speech"  # A stray key press should not leave a card to dismiss.
+            self._status.setText("Nothing was done" * (self._is_request and not self._tools))
+            announce(self, final.message)
         self._drop_question()
         self.is_over = True
         self._stop.hide()
-        self._copy.setVisible(bool(self._said))
+        if said := self._said.strip():
+            self._offer("Copy", lambda: QApplication.clipboard().setText(said))
+        if self._has_prose:
+            self._offer("Insert", self._insert).setToolTip("Type this into the app that you were in")
+
+    def _insert(self) -> None:
+        self.insertion_wanted.emit(self._said.strip())
+
+    def _offer(self, text: str, action: Callable[[], object]) -> QPushButton:
+        offered = button(text, action)
+        layout_of(self._actions).addWidget(offered)
+        offered.show()
+        return offered

@@ -1,74 +1,22 @@
 """The small pieces that the views are built from."""
 
-import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QTextOption, QWheelEvent
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QFrame,
-    QLabel,
-    QPushButton,
-    QScrollArea,
-    QSizePolicy,
-    QTextBrowser,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from sayso.ui import markup
+from sayso.ui import glyphs
+from sayso.ui.text_block import TextBlock
 
-
-class TextBlock(QTextBrowser):
-    """Selectable text that wraps anywhere, and is as tall as it needs to be."""
-
-    def __init__(self, html: str = "", name: str = "") -> None:
-        super().__init__()
-        self.setObjectName(name)
-        self.setOpenLinks(False)
-        self.anchorClicked.connect(_open)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
-        self.document().setDocumentMargin(0)
-        self.document().setIndentWidth(22)
-        self.document().setDefaultStyleSheet(markup.stylesheet())
-        self.set(html)
-
-    def set(self, html: str) -> None:
-        self._heights: dict[int, int] = {}
-        self.setHtml(html)
-        self.updateGeometry()
-
-    def heightForWidth(self, width: int) -> int:
-        if width not in self._heights:
-            document = self.document()
-            shown_at = document.textWidth()
-            document.setTextWidth(width)
-            self._heights[width] = math.ceil(document.size().height())
-            if shown_at != width and self.isVisible():
-                document.setTextWidth(shown_at)
-        return self._heights[width]
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, 0)
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, 0)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+Margins = tuple[int, int, int, int]
+_NONE = (0, 0, 0, 0)
 
 
 class Scroller(QScrollArea):
-    """A column that keeps to its end as it grows, unless the reader has scrolled away."""
+    """A column that, if it `follows`, keeps to its end as it grows, unless the reader has scrolled away."""
 
-    def __init__(self, margins: tuple[int, int, int, int], spacing: int) -> None:
+    def __init__(self, margins: Margins, spacing: int, *, follows: bool = True) -> None:
         super().__init__()
         self.page = QWidget()
         self.page.setObjectName("page")
@@ -78,34 +26,101 @@ class Scroller(QScrollArea):
         self.column.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setWidget(self.page)
         self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.follows = True
-        bar = self.verticalScrollBar()
-        bar.actionTriggered.connect(lambda _: setattr(self, "follows", bar.sliderPosition() >= bar.maximum()))
-        bar.rangeChanged.connect(lambda _, end: bar.setValue(end) if self.follows else None)
+        self.follows = follows
+        if follows:
+            self.verticalScrollBar().actionTriggered.connect(self._scrolled)
+            self.verticalScrollBar().rangeChanged.connect(self._grown)
+
+    def _scrolled(self) -> None:
+        self.follows = self.verticalScrollBar().sliderPosition() >= self.verticalScrollBar().maximum()
+
+    def _grown(self, _: int, end: int) -> None:
+        if self.follows:
+            self.verticalScrollBar().setValue(end)
 
 
-def label(text: str = "", name: str = "") -> QLabel:
+class Line(QLabel):
+    """One line, which gives way at its end where room is short."""
+
+    def __init__(self, text: str = "", name: str = "") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setObjectName(name)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+class GlyphButton(QPushButton):
+    """A glyph alone, whose `meaning` is its name and its tip."""
+
+    def __init__(self, glyph: str, meaning: str, action: Callable[[], object], name: str = "", size: int = 30) -> None:
+        super().__init__()
+        self.set(glyph, meaning)
+        self.setFixedSize(size, size)
+        _prepare(self, action, name)
+
+    def set(self, glyph: str, meaning: str) -> None:
+        self._glyph = glyph
+        self.setAccessibleName(meaning)
+        self.setToolTip(meaning)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colour = "surface" if self.objectName() == "main" and self.isEnabled() else "quiet"
+        glyphs.draw(self, self._glyph, colour, (self.width() - glyphs.SIZE) // 2)
+
+
+class Entry(QPushButton):
+    """A glyph and a line, as in a sidebar."""
+
+    def __init__(self, glyph: str, text: str, action: Callable[[], object]) -> None:
+        super().__init__(text)
+        self._glyph = glyph
+        _prepare(self, action, "entry")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        glyphs.draw(self, self._glyph, "accent" if self.isChecked() else "quiet", 10)
+
+
+def label(text: str = "", name: str = "", *, centred: bool = False) -> QLabel:
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setObjectName(name)
+    if centred:
+        widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        widget.setWordWrap(True)
     return widget
 
 
-def button(text: str, action: Callable[[], object], name: str = "") -> QPushButton:
+def button(text: str, action: Callable[[], object], name: str = "", about: str = "") -> QPushButton:
+    """`about` tells it from others with the same text, for those who cannot see where it stands."""
     widget = QPushButton(text)
+    widget.setAccessibleName(f"{text}: {about}" if about else "")
+    _prepare(widget, action, name)
+    return widget
+
+
+def _prepare(widget: QPushButton, action: Callable[[], object], name: str) -> None:
     widget.setObjectName(name)
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the cursor where it was.
+    widget.setAutoDefault(True)  # Enter presses it, as Space does.
     widget.clicked.connect(lambda: action())
-    return widget
 
 
-def row(*widgets: QWidget | None, spacing: int = 8) -> QFrame:
+def row(*widgets: QWidget | None, spacing: int = 8, margins: Margins = _NONE, name: str = "") -> QFrame:
     """None is a stretch. Text takes the room that is left, and the rest keep to its first line."""
-    frame = QFrame()
-    layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, frame)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
+    frame, layout = _frame(QBoxLayout.Direction.LeftToRight, spacing, margins, name)
     has_text = any(isinstance(widget, TextBlock) for widget in widgets)
     for widget in widgets:
         if widget is None:
@@ -117,15 +132,34 @@ def row(*widgets: QWidget | None, spacing: int = 8) -> QFrame:
     return frame
 
 
-def panel(*widgets: QWidget) -> QFrame:
-    frame = QFrame()
-    frame.setObjectName("panel")
-    layout = QVBoxLayout(frame)
-    layout.setContentsMargins(14, 12, 14, 12)
-    layout.setSpacing(7)
+def column(*widgets: QWidget | None, spacing: int = 8, margins: Margins = _NONE, name: str = "") -> QFrame:
+    frame, layout = _frame(QBoxLayout.Direction.TopToBottom, spacing, margins, name)
     for widget in widgets:
-        layout.addWidget(widget)
+        layout.addStretch() if widget is None else layout.addWidget(widget)
     return frame
+
+
+def _frame(direction: QBoxLayout.Direction, spacing: int, margins: Margins, name: str) -> tuple[QFrame, QBoxLayout]:
+    frame = QFrame()
+    frame.setObjectName(name)
+    layout = QBoxLayout(direction, frame)
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    return frame, layout
+
+
+def layout_of(frame: QWidget) -> QBoxLayout:
+    layout = frame.layout()
+    assert isinstance(layout, QBoxLayout)
+    return layout
+
+
+def panel(*widgets: QWidget) -> QFrame:
+    return column(*widgets, spacing=9, margins=(14, 12, 14, 12), name="panel")
+
+
+def rule() -> QFrame:
+    return column(name="rule")
 
 
 def discard(widget: QWidget) -> None:
@@ -133,7 +167,13 @@ def discard(widget: QWidget) -> None:
     widget.deleteLater()
 
 
-def _open(url: QUrl) -> None:
-    # A link in an answer must not start a program or open a local file.
-    if url.scheme() in ("http", "https", "mailto"):
-        QDesktopServices.openUrl(url)
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            discard(widget)
+
+
+def announce(widget: QWidget, text: str) -> None:
+    """Has a screen reader say it, although the focus is elsewhere."""
+    if text and QAccessible.isActive():
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))

@@ -1,123 +1,141 @@
 """The typed window: the conversation, and a place to type. It is the main window where there is no tray."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QMenu, QPlainTextEdit, QVBoxLayout, QWidget
+from collections.abc import Callable
+from functools import partial
 
-from sayso.events import Stamped, Started
-from sayso.ui import markup
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QAbstractSlider, QMenu, QStackedWidget, QWidget
+
+from sayso.events import Cancelled, Failed, Stamped, Started
+from sayso.replay import Replay
+from sayso.ui.attachments import has_attachments
+from sayso.ui.composer import Composer
+from sayso.ui.pane import Pane, logo
+from sayso.ui.past import Past
 from sayso.ui.remote import Remote
-from sayso.ui.turn_view import TurnView
-from sayso.ui.widgets import Scroller, TextBlock, button, discard, row
-from sayso_speech.events import Level
+from sayso.ui.thread import Thread
+from sayso.ui.widgets import Entry, GlyphButton, column, label, layout_of, row
+from sayso_agent.events import Result
+from sayso_speech.events import Heard
 
-_KEPT_TURNS = 40
-_MOST_LINES = 8
-
-
-class Composer(QPlainTextEdit):
-    """Enter sends, and Shift+Enter starts a new line."""
-
-    sent = Signal(str)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setPlaceholderText("Type a request")
-        self.setAccessibleName("Request")
-        self.setTabChangesFocus(True)
-        self.document().documentLayout().documentSizeChanged.connect(self._grow)
-        self._grow()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or is_shifted:
-            super().keyPressEvent(event)
-        elif text := self.toPlainText().strip():
-            self.clear()
-            self.sent.emit(text)
-
-    def _grow(self) -> None:
-        lines = min(_MOST_LINES, max(1, round(self.document().size().height())))
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 25)
+_FOCUS_RETURNS_MS = 250
+_EXAMPLES = {
+    "plus": "Add oat milk to my shopping list",
+    "bell": "Set a timer for ten minutes",
+    "spark": "Explain how tides work",
+}
 
 
-class Window(QWidget):
-    def __init__(self, remote: Remote, menu: QMenu, talk_key: str) -> None:
-        super().__init__()
-        self.setObjectName("window")
-        self.setWindowTitle("Sayso")
-        self.resize(640, 580)
+class Window(Pane):
+    def __init__(self, remote: Remote, menu: QMenu) -> None:
+        super().__init__("Sayso", 760, 620)
+        self.setAcceptDrops(True)
         self._remote = remote
-        self._turns: dict[str, tuple[TurnView, QWidget]] = {}
-        self._unseen: list[Stamped] = []
-        self._scroller = Scroller((22, 18, 22, 8), 8)
-        invitation = f"Hold {talk_key} in any app and speak, or type below.\nTry “add oat milk to my shopping list”."
-        self._welcome = TextBlock(markup.plain(invitation), "quiet")
-        self._scroller.column.addWidget(self._welcome)
-        self._composer = Composer()
-        self._composer.sent.connect(lambda text: remote(lambda app: app.ask(text)))
-        more = button("Menu", lambda: None)
+        self._listening = ""
+        self._composer, self._past, self.turns = Composer(remote), Past(remote), Thread(remote)
+        self.turns.correction_wanted.connect(self._composer.begin_correction)
+        self.turns.insertion_wanted.connect(self._insert)
+        self._past.opened.connect(self._composer.editor.setFocus)
+        self._past.deleted.connect(self._reread)
+        self._invitation = label(name="quiet", centred=True)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._greeting())
+        self._pages.addWidget(self.turns)
+        more = GlyphButton("more", "Menu (F10)", lambda: None)
         more.setMenu(menu)
-        bottom = row(self._composer, button("Speak", lambda: remote(lambda app: app.talking.toggle()), "main"), more)
-        bottom.setContentsMargins(16, 8, 12, 14)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._scroller, 1)
-        layout.addWidget(bottom)
-        QShortcut(QKeySequence("Esc"), self, self._escape)
+        past = GlyphButton("sidebar", "Past conversations (Ctrl+F)", self._toggle_past)
+        new = GlyphButton("write", "New conversation (Ctrl+N)", lambda: remote(lambda app: app.conversations.start()))
+        top = row(past, None, new, more, spacing=2, margins=(16, 10, 16, 2))
+        main = column(top, self._pages, row(self._composer, margins=(16, 6, 16, 16)), spacing=0)
+        layout_of(main).setStretchFactor(self._pages, 1)
+        self.column.addWidget(row(self._past, main, spacing=0))
+        self._past.hide()
+        scroll, steps = self.turns.verticalScrollBar().triggerAction, QAbstractSlider.SliderAction
+        keys: dict[str, Callable[[], object]] = {
+            "Ctrl+F": self._find,
+            "Ctrl+N": new.click,
+            "Ctrl+O": self._composer.choose_files,
+            "Ctrl+,": partial(remote.page_wanted.emit, ""),
+            "F10": more.showMenu,
+            "PgUp": partial(scroll, steps.SliderPageStepSub),
+            "PgDown": partial(scroll, steps.SliderPageStepAdd),
+        }
+        for key, action in keys.items():
+            QShortcut(QKeySequence(key), self, action)
 
-    def bring_up(self) -> None:
-        self.showNormal()
-        self.raise_()
-        self.activateWindow()
-        self._composer.setFocus()
-        unseen, self._unseen = self._unseen, []
-        for stamped in unseen:
-            self.take(stamped)
+    def invite(self, talk_key: str) -> None:
+        self._invitation.setText(f"Hold {talk_key} in any app and speak, or type below.")
 
-    def reset(self, past: list[Stamped]) -> None:
-        self._unseen = []
-        while self._turns:
-            self._drop_oldest()
-        self._welcome.show()
-        for stamped in past:
-            self.take(stamped)
+    def bring_up(self, *, asked: bool = True) -> None:
+        super().bring_up(asked=asked)
+        self._composer.editor.setFocus()
+
+    def reset(self, past: Replay) -> None:
+        while self._composer.back_out():
+            pass
+        self.turns.reset(past)
+        self._pages.setCurrentIndex(not self.turns.is_empty)
+        self._past.current = past.conversation
+        self._reread()
 
     def take(self, stamped: Stamped) -> None:
-        if not self.isVisible():  # Drawing what nobody sees would only slow the popup.
-            self._put_by(stamped)
+        event = stamped.event
+        is_final = isinstance(event, Result | Failed | Cancelled)
+        if isinstance(event, Started):
+            self._pages.setCurrentWidget(self.turns)
+        if isinstance(event, Started) and event.listening:
+            self._listening = stamped.turn
+            self._composer.show_listening(True)
+        elif stamped.turn == self._listening and (is_final or isinstance(event, Heard)):
+            self._composer.show_listening(False)
+        self.turns.take(stamped)
+        if is_final:
+            self._past.refresh()
+
+    def escape(self) -> None:
+        if self._composer.back_out():
             return
-        if isinstance(stamped.event, Started):
-            self._begin(stamped.turn)
-        if stamped.turn in self._turns:
-            self._turns[stamped.turn][0].take(stamped.event)
-
-    def _put_by(self, stamped: Stamped) -> None:
-        if isinstance(stamped.event, Started):
-            kept = [*self._turns, *dict.fromkeys(earlier.turn for earlier in self._unseen)][-_KEPT_TURNS:]
-            self._unseen = [earlier for earlier in self._unseen if earlier.turn in kept]
-        if stamped.turn and not isinstance(stamped.event, Level):
-            self._unseen.append(stamped)
-
-    def _begin(self, turn: str) -> None:
-        view, rule, holder = TurnView(self._remote), QFrame(), QWidget()
-        rule.setObjectName("rule")
-        column = QVBoxLayout(holder)
-        column.setContentsMargins(0, 6, 0, 0)
-        for widget in (view, view.footer, rule):
-            column.addWidget(widget)
-        self._turns[turn] = view, holder
-        self._welcome.hide()
-        self._scroller.column.addWidget(holder)
-        self._scroller.follows = True
-        if len(self._turns) > _KEPT_TURNS:
-            self._drop_oldest()
-
-    def _drop_oldest(self) -> None:
-        discard(self._turns.pop(next(iter(self._turns)))[1])
-
-    def _escape(self) -> None:
-        if all(view.is_over for view, _ in self._turns.values()):
-            self.close()
-        else:
+        if self._past.isVisible() and self._past.isAncestorOf(self.focusWidget()):
+            self._toggle_past()
+        elif self.turns.is_busy:
             self._remote(lambda app: app.talking.cancel())
+        else:
+            self.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if has_attachments(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._composer.attach(event.mimeData())
+        event.setDropAction(Qt.DropAction.CopyAction)  # Told of a move, a file manager would delete the file.
+        event.accept()
+
+    def _greeting(self) -> QWidget:
+        examples = [Entry(glyph, text, partial(self._suggest, text)) for glyph, text in _EXAMPLES.items()]
+        title = label("What shall we do?", "title", centred=True)
+        tries = row(None, column(*examples, spacing=0, margins=(0, 14, 0, 0)), None)
+        return column(None, logo(), title, self._invitation, tries, None)
+
+    def _suggest(self, text: str) -> None:
+        self._composer.editor.put(text)
+        self._composer.editor.setFocus()
+
+    def _reread(self) -> None:
+        self._past.refresh()
+        self._remote.fetch(lambda app: app.conversations.requests(), self._composer.editor.recall)
+
+    def _toggle_past(self) -> None:
+        self._past.setVisible(self._past.isHidden())
+        (self._composer.editor if self._past.isHidden() else self._past.search).setFocus()
+
+    def _find(self) -> None:
+        self._past.show()
+        self._past.search.setFocus()
+        self._past.search.selectAll()
+
+    def _insert(self, text: str) -> None:
+        self.hide()
+        QTimer.singleShot(_FOCUS_RETURNS_MS, lambda: self._remote(lambda app: app.talking.insert(text)))

@@ -1,0 +1,1 @@
+"""The Settings window, with a module for each of its pages."""
