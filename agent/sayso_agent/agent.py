@@ -1,29 +1,28 @@
 """Text to events: the control words come first, then the cache, and the model if that misses."""
 
-import asyncio
-import platform
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from sayso_agent.cache import controls
 from sayso_agent.cache.cache import Cache
 from sayso_agent.cache.hit import Hit, Miss
 from sayso_agent.cache.observing import observed
-from sayso_agent.conversation import Conversation, Past, new_id
+from sayso_agent.consulting import take_turn
+from sayso_agent.conversation import Conversation, new_id
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Lookup, Result, Text
 from sayso_agent.execution import Executor, Turn, returned
 from sayso_agent.history import Asked, Attachment, Call, Closed, Entry, Prose, Replied
 from sayso_agent.journal import Journal
-from sayso_agent.loop import Answer, converse
-from sayso_agent.models.model import Model, Request
+from sayso_agent.models.model import Model
 from sayso_agent.prompt import SYSTEM_PROMPT
 from sayso_agent.requests import asked_now
+from sayso_agent.role import Role
+from sayso_agent.skills.shelf import Shelf
 from sayso_agent.stopwatch import ms_since
-from sayso_agent.summaries import compact, is_crowded, make_room
+from sayso_agent.team.shift import Limits
 from sayso_agent.toolbox import Toolbox
-from sayso_agent.tools.notes import known_notes
 from sayso_agent.tools.tool import COMPLETES, Outcome, Scene
 from sayso_agent.tools.undo import undo
 
@@ -33,11 +32,13 @@ class AgentConfig:
     use_cache: bool = True
     system_prompt: str = SYSTEM_PROMPT
     max_steps: int = 25
+    skills: Shelf | None = None
+    limits: Limits = field(default_factory=Limits)
 
 
 class Agent:
     def __init__(self, scene: Scene, toolbox: Toolbox, model: Model, config: AgentConfig) -> None:
-        self.scene, self.toolbox, self.model, self._config = scene, toolbox, model, config
+        self.scene, self.toolbox, self.model, self.config = scene, toolbox, model, config
         self.cache = Cache(scene, toolbox, is_on=config.use_cache)
 
     def knows(self, text: str, conversation: Conversation) -> bool:
@@ -78,7 +79,7 @@ class Agent:
         # What a learned call returns may this time be fit only for the model to read. It is not run again.
         is_unread = hit.kind != "routine" and any(outcome.summary and not outcome.final for outcome in outcomes)
         if is_unread and all(outcome.ok for outcome in outcomes) and await self._has_model():
-            answer = await self._converse(entries, turn, is_saved=True)
+            answer = await take_turn(await self.role(), entries, turn, asked.text, is_saved=True)
             return Result(answer.text, "model", ms_since(started), answer.usage, self.model.name)
         return _closed(outcomes, turn, started)
 
@@ -93,10 +94,15 @@ class Agent:
         started, asked = time.perf_counter(), asked_now(text, attachments)
         await self.model.check()
         stands_alone = not (attachments or turn.conversation.awaits_answer() or controls.is_reserved(text))
-        answer = await self._converse([asked], turn)
-        if stands_alone and (seen := observed(asked.text, answer, turn, ms_since(started))):
+        answer = await take_turn(await self.role(), [asked], turn, asked.text)
+        if stands_alone and not answer.had_mail and (seen := observed(asked.text, answer, turn, ms_since(started))):
             self.cache.learn(asked.text, seen)
         return Result(answer.text, "model", ms_since(started), answer.usage, self.model.name)
+
+    async def role(self) -> Role:
+        model, config, tools = self.model, self.config, await self.toolbox.everything()
+        hosted = self.toolbox.hosted
+        return Role(self.scene, lambda: model, config.system_prompt, tools, hosted, config.max_steps, config.skills)
 
     async def take_back(self, earlier: str, turn: Turn) -> None:
         """Undoes and unlearns the turn with the id `earlier`. Raises if it would be unsafe to make it again."""
@@ -148,42 +154,6 @@ class Agent:
             return False
         return True
 
-    async def _converse(self, entries: list[Entry], turn: Turn, *, is_saved: bool = False) -> Answer:
-        tools, conversation = await self.toolbox.everything(), turn.conversation
-        request = next(entry.text for entry in entries if isinstance(entry, Asked))
-        async with conversation.locked():
-            past = conversation.past(without=turn.id)
-            conversation.append(turn.id, *([] if is_saved else entries))
-            try:
-                return await self._prompted(entries, past, Executor(self.scene, tools, request, turn))
-            except asyncio.CancelledError:
-                conversation.append(turn.id, Closed("[This request was cancelled.]"))
-                raise
-            except AgentError as error:
-                conversation.append(turn.id, Closed(f"[This request failed: {error.message}]"))
-                raise
-
-    async def _prompted(self, entries: list[Entry], past: Past, executor: Executor) -> Answer:
-        turn, config = executor.turn, self._config
-        if is_crowded(past.turns):
-            past = await make_room(self.model, past, turn)
-        # The summary is not put in a user's message, where its addresses would count as the user's own.
-        known = [turn.conversation.notes(lambda: known_notes(self.scene.store))]
-        known += [f"A summary of this conversation's earlier part:\n{past.summary}"] * bool(past.summary)
-        system = [f"{config.system_prompt}\n{_setting(self.scene)}", "\n\n".join(known).strip()]
-        tools = [executor.tools[name] for name in sorted(executor.tools)]
-        request = Request(system, entries, past.turns, tools, self.toolbox.hosted)
-        try:
-            answer = await converse(self.model, request, executor, config.max_steps)
-        except AgentError as error:
-            if error.code != "context_full":
-                raise
-            # Not tried again unasked, since its first steps may have acted.
-            await compact(self.model, turn.conversation.past(), turn)
-            raise AgentError(error.code, error.message, "It has been summed up: ask again.", retryable=True) from error
-        turn.conversation.mark_seen()
-        return answer
-
     def _lookup(self, text: str, conversation: Conversation) -> Hit | Miss:
         hit = self.cache.lookup(text)
         return (
@@ -197,7 +167,3 @@ def _closed(outcomes: list[Outcome], turn: Turn, started: float) -> Result:
     if failures := [outcome.text for outcome in outcomes if not outcome.ok]:
         raise AgentError("tool_failed", "\n".join(failures), "")
     return Result(text, "cache", ms_since(started))
-
-
-def _setting(scene: Scene) -> str:
-    return f"The system is {platform.system()}, and the workspace is {scene.surroundings.workspace}."

@@ -1,19 +1,19 @@
 """A conversation in the store."""
 
-import hashlib
 import sqlite3
 import time
 import uuid
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 import msgspec
-from filelock import AsyncFileLock
 
 from sayso_agent.history import Asked, Call, Entry, Replied
+from sayso_agent.locks import Locks
 from sayso_agent.store import Store
 
+DELEGATED = "delegated"  # The channel of teammates and the researcher, in which the user says nothing.
 IDLE_S = 30 * 60
 _MOST_ENTRIES = 1200
 _MOST_UNSEEN = 4000
@@ -62,7 +62,7 @@ class Conversation:
             for entry in entries:
                 body = msgspec.json.encode(entry).decode()
                 self._store.rows("INSERT INTO entries (conversation, turn, body) VALUES (?, ?, ?)", self.id, turn, body)
-                if isinstance(entry, Asked | Replied) and entry.text:
+                if isinstance(entry, Asked | Replied) and entry.text and self.channel != DELEGATED:
                     speaker = "User" if isinstance(entry, Asked) else "You"
                     self._store.rows("INSERT INTO said VALUES (?, ?, ?, ?)", entry.text, speaker, self.id, time.time())
 
@@ -98,12 +98,16 @@ class Conversation:
         """The entries stay; the model is told the summary in their place."""
         self._store.rows("UPDATE conversations SET summary = ?, summed_to = ? WHERE id = ?", summary, through, self.id)
 
-    def notes(self, current: Callable[[], str]) -> str:
-        """The user's notes as they were when first asked for, so that the prompt's start never changes."""
-        query = "SELECT notes FROM conversations WHERE id = ?"
-        if self._store.rows(query, self.id)[0][0] is None:
-            self._store.rows("UPDATE conversations SET notes = ? WHERE id = ?", current(), self.id)
-        return str(self._store.rows(query, self.id)[0][0])
+    def background(self) -> str | None:
+        """What the model was told at the start, once it has been told."""
+        row = self._store.row("SELECT background FROM conversations WHERE id = ?", self.id)
+        return row[0] if row else None
+
+    def set_background(self, text: str) -> None:
+        self._store.rows("UPDATE conversations SET background = ? WHERE id = ?", text, self.id)
+
+    def delete(self) -> None:
+        self._store.rows("DELETE FROM conversations WHERE id = ?", self.id)
 
     def _rows(self, after: int, most: int, through: int = _LAST) -> list[sqlite3.Row]:
         query = (
@@ -117,14 +121,9 @@ class Conversation:
         last = _decode(row[0]) if row else None
         return isinstance(last, Replied) and any(mark in last.text.strip().rpartition("\n\n")[2] for mark in "?？")
 
-    @asynccontextmanager
-    async def locked(self) -> AsyncIterator[None]:
-        """One model turn at a time, across processes. The system frees the lock of one that dies."""
-        folder = self._store.path.parent / "locks"
-        folder.mkdir(exist_ok=True)
-        path = folder / hashlib.sha256(self.id.encode()).hexdigest()[:16]
-        async with AsyncFileLock(path, run_in_executor=False):
-            yield
+    def locked(self) -> AbstractAsyncContextManager[None]:
+        """One model turn at a time, across processes."""
+        return Locks(self._store.path).holding(f"conversation {self.id}")
 
 
 def _turns(rows: list[sqlite3.Row]) -> list[list[Entry]]:

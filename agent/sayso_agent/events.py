@@ -76,10 +76,13 @@ class ServerFault(Struct, frozen=True, tag="mcp_error"):
     message: str
 
 
+TeammateState = Literal["working", "waiting", "idle", "failed", "stopped"]
+
+
 class TeammateNews(Struct, frozen=True, tag="teammate"):
     name: str
-    state: Literal["working", "idle", "failed", "stopped"]
-    text: str = ""
+    state: TeammateState
+    text: str = ""  # What it has just done, its report, or why it is not working.
 
 
 class Lookup(Struct, frozen=True, tag="lookup"):

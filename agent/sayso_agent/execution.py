@@ -4,9 +4,10 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from sayso_agent import trust
 from sayso_agent.changes import Changes
@@ -18,6 +19,9 @@ from sayso_agent.journal import Journal, State
 from sayso_agent.tools.tool import COMPLETES, Arguments, Commit, Context, Outcome, Scene, Tool
 from sayso_agent.trust import Approver, Question
 
+if TYPE_CHECKING:
+    from sayso_agent.team.team import Team
+
 _log = logging.getLogger(__name__)
 
 
@@ -27,6 +31,8 @@ class Turn:
     conversation: Conversation
     emit: Emit
     approve: Approver | None = None  # With nobody to ask, the answer is no.
+    team: "Team | None" = None
+    one_question: asyncio.Lock = field(default_factory=asyncio.Lock)  # Its researchers share it.
 
 
 def returned(call: Call, outcome: Outcome) -> Returned:
@@ -48,7 +54,6 @@ class Executor:
         self._scene, self.tools, self._request, self.turn = scene, tools, request, turn
         self._store = scene.store
         self._journal = Journal(scene.store, turn.conversation.id)
-        self._one_question = asyncio.Lock()
 
     async def execute_all(self, calls: Sequence[Call]) -> list[Outcome]:
         """In order, except that reads next to each other run at once."""
@@ -70,7 +75,7 @@ class Executor:
             self._store,
             self._scene.surroundings,
             self._request,
-            self.turn.conversation,
+            self.turn,
             changes,
             self._journal,
             self.tools,
@@ -105,7 +110,7 @@ class Executor:
         return outcome
 
     async def _approve(self, call: Call, given: Arguments, question: Question | None) -> None:
-        async with self._one_question:
+        async with self.turn.one_question:
             if question is None or trust.is_allowed(self._store, question):
                 return
             text, detail, *always = map(

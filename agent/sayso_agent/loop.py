@@ -10,7 +10,9 @@ from sayso_agent.events import Emit, ModelCall, Text, Usage
 from sayso_agent.execution import Executor, returned
 from sayso_agent.history import Call, Closed, Entry, Replied, Returned
 from sayso_agent.models.model import Model, Reply, Request
+from sayso_agent.role import Role
 from sayso_agent.stopwatch import ms_since
+from sayso_agent.team.mail import deliver
 from sayso_agent.tools.tool import COMPLETES, Outcome
 
 
@@ -19,42 +21,49 @@ class Answer:
     text: str
     usage: Usage
     entries: list[Entry]  # What the model and its calls added to the turn.
+    had_mail: bool = False  # It may then answer more than the request.
 
 
-async def converse(model: Model, request: Request, executor: Executor, steps: int) -> Answer:
+async def converse(role: Role, request: Request, executor: Executor) -> Answer:
     """The request's own entries are already saved."""
     turn, usage, gap = executor.turn, Usage(), ""
     entries: list[Entry] = []
+    had_mail = is_paused = False
 
     def show(delta: str) -> None:
         nonlocal gap
         turn.emit(Text(gap + delta))
         gap = ""
 
-    for _ in range(steps):
-        reply = await step(model, replace(request, current=[*request.current, *entries]), show, turn.emit)
+    for _ in range(role.steps):
+        role.before_step()
+        if not is_paused and (mail := await deliver(role.scene, turn)):
+            entries += mail
+            had_mail = True
+        reply = await step(role.model(), replace(request, current=[*request.current, *entries]), show, turn.emit)
         usage += reply.usage
         entries.append(reply.entry)
         turn.conversation.append(turn.id, reply.entry)
-        calls = reply.entry.calls
-        if not calls and not reply.paused:
+        calls, is_paused = reply.entry.calls, reply.paused
+        if not calls and not is_paused:
             if len(entries) == len(request.current) == 1 and not reply.entry.text.strip():
                 raise AgentError("empty_reply", "The model's reply was empty.", "Try again.", retryable=True)
-            return Answer(reply.entry.text, usage, entries)
+            return Answer(reply.entry.text, usage, entries, had_mail)
         if asks_to_keep(reply.entry):
             turn.conversation.append(turn.id, *(Returned(call.id, True, "Noted.") for call in calls), Closed(""))
-            return Answer(reply.entry.text, usage, entries)
+            return Answer(reply.entry.text, usage, entries, had_mail)
         gap = "\n\n" if reply.entry.text else gap
 
         outcomes = await executor.execute_all(calls)
         entries += map(returned, calls, outcomes)
-        if calls and all(map(_completes, calls, outcomes)):
+        usage = sum((outcome.usage for outcome in outcomes), usage)
+        if calls and not role.brief and all(map(_completes, calls, outcomes)):
             entries.append(closed := Closed("\n".join(outcome.text for outcome in outcomes)))
             turn.conversation.append(turn.id, closed)
-            return Answer(closed.text, usage, entries)
+            return Answer(closed.text, usage, entries, had_mail)
     raise AgentError(
         "step_limit",
-        f"The request was not finished after {steps} steps.",
+        f"The request was not finished after {role.steps} steps.",
         "Say “continue”, or raise SAYSO_MAX_STEPS.",
     )
 

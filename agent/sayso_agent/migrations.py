@@ -6,7 +6,7 @@ MIGRATIONS = [
         id TEXT PRIMARY KEY,
         channel TEXT NOT NULL,
         updated REAL NOT NULL,
-        notes TEXT,
+        background TEXT,
         summary TEXT NOT NULL DEFAULT '',
         summed_to INTEGER NOT NULL DEFAULT 0,
         seen_to INTEGER NOT NULL DEFAULT 0
@@ -94,6 +94,48 @@ MIGRATIONS = [
     CREATE TABLE routines (
         id INTEGER PRIMARY KEY AUTOINCREMENT, request TEXT NOT NULL UNIQUE, phrase TEXT NOT NULL, calls TEXT NOT NULL
     );
+    CREATE TABLE teammates (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        team TEXT NOT NULL,
+        name TEXT NOT NULL,
+        role TEXT NOT NULL,
+        brief TEXT NOT NULL,
+        tools TEXT NOT NULL,
+        conversation TEXT NOT NULL UNIQUE REFERENCES conversations ON DELETE CASCADE,
+        lead TEXT NOT NULL DEFAULT '',
+        turn TEXT NOT NULL DEFAULT '',
+        state TEXT NOT NULL DEFAULT 'waiting',
+        text TEXT NOT NULL DEFAULT '',
+        run TEXT NOT NULL DEFAULT '',
+        steps INTEGER NOT NULL DEFAULT 0,
+        tokens INTEGER NOT NULL DEFAULT 0,
+        sent INTEGER NOT NULL DEFAULT 0,
+        updated REAL NOT NULL DEFAULT 0,
+        UNIQUE (team, name)
+    );
+    CREATE TABLE messages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        team TEXT NOT NULL,
+        sender TEXT NOT NULL,
+        recipient TEXT NOT NULL,
+        conversation TEXT REFERENCES conversations ON DELETE CASCADE,
+        text TEXT NOT NULL,
+        time REAL NOT NULL,
+        is_read INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX messages_by_conversation ON messages (conversation, is_read);
+    CREATE TABLE tasks (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        team TEXT NOT NULL,
+        title TEXT NOT NULL,
+        detail TEXT NOT NULL,
+        status TEXT NOT NULL DEFAULT 'pending',
+        owner TEXT NOT NULL,
+        after TEXT NOT NULL,
+        result TEXT NOT NULL DEFAULT '',
+        offered TEXT NOT NULL DEFAULT ''
+    );
+    CREATE INDEX tasks_by_team ON tasks (team);
     CREATE TABLE rules (
         id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, label TEXT NOT NULL, time REAL NOT NULL
     )

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import platformdirs
 
+import sayso_assets
 from sayso import paths
 from sayso.errors import SaysoError
 from sayso.events import Event
@@ -25,8 +26,12 @@ from sayso_agent.alarms import Ringer
 from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.mcp.server import Server
 from sayso_agent.prompt import SYSTEM_PROMPT
+from sayso_agent.skills.shelf import Shelf
 from sayso_agent.store import Store
 from sayso_agent.surroundings import CalDavAccount, Surroundings
+from sayso_agent.team import mail, task_tools
+from sayso_agent.team import tools as handing_on
+from sayso_agent.team.shift import Limits
 from sayso_agent.toolbox import BUILT_IN, Toolbox
 from sayso_agent.tools.tool import Scene, Tool, tools_in
 from sayso_speech.events import Notice
@@ -75,11 +80,14 @@ def assemble(
     )
     music = Path(settings.music_folder).expanduser() if settings.music_folder else platformdirs.user_music_path()
     tools = [*BUILT_IN, *tools_in(media, opening, vscode), *music_tools(music, settings.music_service)]
+    skills = Shelf(_skill_folders(sources, surroundings), lambda fault: announce(Notice(fault.message, fault.remedy)))
+    tools.append(skills.tool())
     if channel == "server":
         # Its clients are kept out of other conversations, and their words cannot stand for the user's at the desktop.
         tools = [tool for tool in tools if tool.name != "conversation_search"]
+        tools.append(handing_on.ask_researcher)  # No teammate, who would outlast the request and be shared by all.
     else:
-        tools += desktop_tools(clipboard, environment)
+        tools += [*desktop_tools(clipboard, environment), *tools_in(handing_on, mail, task_tools)]
     for extra in options.extra_tools:
         if any(tool.name == extra.name for tool in tools):
             raise SaysoError("bad_settings", f"There is already a tool named {extra.name}.", "Rename the function.")
@@ -91,7 +99,8 @@ def assemble(
         servers = []
         announce(Notice(error.message, error.remedy))
     toolbox = Toolbox(store, tools, servers, options.tools)
-    config = AgentConfig(options.use_cache, settings.system_prompt or SYSTEM_PROMPT, settings.max_steps)
+    limits = Limits(settings.max_teammates, settings.teammate_steps, settings.teammate_tokens)
+    config = AgentConfig(options.use_cache, settings.system_prompt or SYSTEM_PROMPT, settings.max_steps, skills, limits)
     return Agent(Scene(store, surroundings), toolbox, make_model(sources, store, settings.model), config)
 
 
@@ -105,6 +114,13 @@ def _workspace(settings: Settings, options: Options, channel: Channel) -> Path:
     if channel in ("terminal", "python") and not Path.home().resolve().is_relative_to(Path.cwd()):
         return Path.cwd()
     return platformdirs.user_documents_path() / "Sayso"
+
+
+def _skill_folders(sources: Sources, surroundings: Surroundings) -> list[Path]:
+    """The weakest first."""
+    moved = sources.find("CLAUDE_CONFIG_DIR")
+    claudes = Path(moved[0]).expanduser() if moved else Path.home() / ".claude"
+    return [home / "skills" for home in (sayso_assets.FOLDER, claudes, paths.config_folder(), surroundings.workspace)]
 
 
 def _account(sources: Sources, number: int, written: str) -> CalDavAccount:

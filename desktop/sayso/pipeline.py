@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -15,20 +16,24 @@ from sayso.chores import Chores
 from sayso.errors import SaysoError
 from sayso.events import Activity, Cancelled, Event, Final, Hushed, Publish, Stamped, Started
 from sayso.explaining import explain
-from sayso.model_choice import make_model
+from sayso.model_choice import Providers, make_model
 from sayso.platform.clipboard import SystemClipboard
 from sayso.questions import Questions
 from sayso.ringing import Ringing
 from sayso.settings import Sources
 from sayso.slash import find_command
+from sayso.teamwork import Teamwork
 from sayso.tools.clipboard import Clipboard
 from sayso.tracing.tracer import open_tracer
 from sayso_agent.alarms import Ringer, keep_watch
 from sayso_agent.conversation import Conversation, new_id
-from sayso_agent.events import Approval, Rang, Result, Text, Usage
+from sayso_agent.events import Approval, Rang, Result, TeammateNews, Text, Usage
 from sayso_agent.execution import Turn
 from sayso_agent.history import Attachment, Call
+from sayso_agent.models.model import Model
+from sayso_agent.team.team import Team
 from sayso_agent.toolbox import Toolbox
+from sayso_agent.tools.replies import series
 from sayso_agent.trust import Approver, Verdict
 from sayso_speech.events import Heard, Level, Report, Transcript
 
@@ -52,8 +57,8 @@ class Pipeline:
         ask_user: Approver | None = None,
     ) -> None:
         """With no `ask_user`, a question waits in `questions` for its answer."""
-        self._sources, self._options, self._channel, self._publish = sources, options, channel, publish
-        self.questions = Questions()
+        self.sources, self._options, self._channel, self._publish = sources, options, channel, publish
+        self.questions = Questions(are_prominent=channel == "tray")
         self._ask_user = ask_user or self.questions.ask
         clipboard = clipboard or SystemClipboard(child_environment(sources, options))
         self._store = open_store()
@@ -63,6 +68,10 @@ class Pipeline:
         self.on_new_conversation: Callable[[], None] = lambda: None
         self._running: dict[asyncio.Task[Result], str] = {}  # With their conversations.
         self._tracer = open_tracer(sources, self.announce)
+        self.teamwork = Teamwork(self, self._ask_user, options.approve, self._tracer.take if self._tracer else None)
+        self.team = Team(lambda: self.agent, self.teamwork)
+        self._switched_from: str | None = None  # The `model` setting, when the user chose another for now.
+        self._answering = ""  # The latest turn that was only an answer to a question.
         self._chores = Chores(self.announce)
         self._models = [self.agent.model]
         self.ringing = Ringing()
@@ -90,15 +99,21 @@ class Pipeline:
 
     def reconfigure(self) -> None:
         """Takes up the settings and `mcp.json` as they now are. A turn that is running ends with the old ones."""
-        old, self.agent = self.agent, self._assemble()
-        self._models.append(self.agent.model)
-        self.agent.toolbox.take_over(old.toolbox)
-        self.agent.toolbox.start()
-        self._chores.start(self.agent.model.prepare())
-        self._chores.start(self._retire(old.toolbox, set(self._running)))
+        old, new = self.agent, self._assemble()
+        if self._switched_from == self.sources.settings().model:
+            new.model = self._renewed(old.model)
+        else:
+            self._switched_from = None
+        self.agent = new
+        self._models.append(new.model)
+        new.toolbox.take_over(old.toolbox)
+        self.prepare()
+        self._chores.start(self._retire(old.toolbox, {*self._running, *self.team.shifts}))
 
     def switch_model(self, name: str) -> None:
-        self.agent.model = make_model(self._sources, self._store, name)
+        """It holds until the `model` setting changes."""
+        self.agent.model = make_model(self.sources, self._store, name)
+        self._switched_from = self.sources.settings().model
         self._models.append(self.agent.model)  # A turn may still be using the last one.
 
     def stay(self) -> None:
@@ -111,6 +126,9 @@ class Pipeline:
         ringer: Ringer = "tray" if self._channel == "tray" else "terminal"
         self._chores.start(keep_watch(self._store, ringer, self.agent.scene.surroundings.now, ring))
         self.prepare()
+        for mate in self.team.roster.all() if self._channel == "tray" else ():
+            if mate.state == "waiting":
+                self.announce(TeammateNews(mate.name, mate.state, mate.text))
 
     def prepare(self) -> None:
         self._chores.start(self.agent.model.prepare())
@@ -182,10 +200,14 @@ class Pipeline:
         tasks = [task for task, conversation in self._running.items() if within in ("", conversation)]
         return any([task.cancel() for task in tasks if task is not asyncio.current_task()])  # noqa: C419
 
+    async def between_turns(self) -> None:
+        while self._running:
+            await asyncio.wait(list(self._running))
+
     async def close(self) -> None:
         self.ringing.hush()
         self.cancel()
-        await asyncio.gather(self._chores.close(), *self._running, return_exceptions=True)
+        await asyncio.gather(self.team.close(), self._chores.close(), *self._running, return_exceptions=True)
         await asyncio.gather(self.agent.toolbox.close(), *(model.close() for model in self._models))
         self._store.close()
         if self._tracer:
@@ -193,7 +215,10 @@ class Pipeline:
 
     async def _answer(self, text: str, turn: Turn, begun: float, guest_of: str = "") -> Result:
         if self.questions.is_answer(text):
-            return Result(self.questions.answer_in_words(text, begun), "cache", 0)
+            self._answering, has_rival = turn.id, turn.conversation.awaits_answer()
+            return Result(self.questions.answer_in_words(text, begun, has_rival=has_rival), "cache", 0)
+        if (reminder := self.questions.reminder(text)) and not turn.conversation.awaits_answer():
+            return Result(reminder, "cache", 0)
         is_for_the_alarm = self.ringing.is_told_to_stop(text)
         self.ringing.end()
         if is_for_the_alarm:
@@ -203,12 +228,24 @@ class Pipeline:
             if self.cancel(within=guest_of):
                 return Result("Stopped.", "cache", 0)
             if not turn.conversation.awaits_answer():
-                return Result("There is nothing to stop.", "cache", 0)
+                return Result(self._stop_teammates(text) or "There is nothing to stop.", "cache", 0)
         return await self.agent.replay(text, turn) or await self._consult(text, turn)
+
+    def _stop_teammates(self, text: str) -> str:
+        """A "never mind" is about what the user was just saying, and costs no long job."""
+        if "stop" in text.casefold() and (stopped := self.team.stop_here()):
+            return f"Stopped {series(stopped)}."
+        return "The teammates are still working. To end that, say “stop”." * bool(self.team.shifts)
+
+    def _renewed(self, model: Model) -> Model:
+        """The same model with the new settings. If its profile has gone, another provider must not take its place."""
+        providers = Providers(self.sources)
+        is_known = providers.provider(model.provider)
+        return providers.make(self._store, f"{model.provider}:{model.name}") if is_known else model
 
     async def _consult(self, text: str, turn: Turn, attachments: Sequence[Attachment] = ()) -> Result:
         # The model is busy with the turn that asked, so this would wait behind it, and hide its question.
-        if self.questions.are_waiting:
+        if self.questions.hold_up_a_turn:
             raise SaysoError("question_waiting", "A question is waiting for your answer.", "Say yes or no first.")
         return await self.agent.consult(text, turn, attachments)
 
@@ -217,7 +254,7 @@ class Pipeline:
             return Verdict(self._options.approve == "yes")
         return await (ask_user or self._ask_user)(approval)
 
-    async def _retire(self, toolbox: Toolbox, users: set[asyncio.Task[Result]]) -> None:
+    async def _retire(self, toolbox: Toolbox, users: set[asyncio.Task[Any]]) -> None:
         try:
             if users:
                 await asyncio.wait(users)
@@ -255,7 +292,7 @@ class Pipeline:
         async def run() -> Result:
             try:
                 async with asyncio.timeout(self._options.timeout_s) as limit:
-                    return await work(Turn(id, conversation, emit, approve), emit, begun)
+                    return await work(Turn(id, conversation, emit, approve, self.team), emit, begun)
             except TimeoutError:
                 if not limit.expired():
                     raise
@@ -269,6 +306,10 @@ class Pipeline:
             del self._running[task]
             emit(final := _final(task, id))
             self.usage += final.usage if isinstance(final, Result) else Usage()
+            if isinstance(final, Cancelled):
+                self._chores.do(partial(self.team.call_off, id))
+            elif isinstance(final, Result) and id != self._answering:
+                self.questions.move_on()
             if not outcome.done():
                 outcome.set_result(final)
 

@@ -24,6 +24,7 @@ Address = Annotated[
         pattern=r"^(https?|wss?|webcal)://[\w.\[\]:@%+-]+(/\S*)?$", description="an address such as https://example.com"
     ),
 ]
+Count = Annotated[int, Meta(ge=1, description="a whole number from 1")]
 Language = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}([-_]\w+)?$")]
 SpeechProvider = Literal["auto", "azure-speech", "azure-openai", "openai", "whisper-service", "local"]
 
@@ -38,7 +39,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     model_id: str = ""
     openai_api_mode: Api = "auto"
     show_thinking: bool = False
-    max_steps: Annotated[int, Meta(ge=1, description="a whole number from 1")] = 25
+    max_steps: Count = 25
+    max_teammates: Count = 4
+    teammate_steps: Count = 60
+    teammate_tokens: Count = 1_000_000
     system_prompt: str = ""
     anthropic_base_url: Address = ""
     workspace: str = ""
@@ -115,7 +119,7 @@ class Sources:
 
     def child_environment(self) -> dict[str, str]:
         secret = re.compile(
-            r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)S?($|_)|CUSTOM_HEADERS|CALENDAR_URLS", re.I
+            r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)S?($|_)|(^|_)HEADERS$|CALENDAR_URLS", re.I
         )
         return {name: value for name, value in self._environment.items() if not secret.search(name)}
 

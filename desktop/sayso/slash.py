@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TYPE_CHECKING
 
+from sayso import team_commands
 from sayso.errors import SaysoError
 from sayso.events import as_launched
 from sayso.model_choice import Providers
@@ -88,7 +89,7 @@ async def _switch(pipeline: "Pipeline", name: str) -> str:
 
 
 def _providers(pipeline: "Pipeline") -> Providers:
-    return Providers(pipeline._sources)
+    return Providers(pipeline.sources)
 
 
 def _in_use(pipeline: "Pipeline") -> str:
@@ -154,6 +155,9 @@ COMMANDS: dict[str, Command] = {
     "/summary": _summary,
     "/undo": _undo,
     "/rules": _rules,
+    "/team": team_commands.team,
+    "/inbox": team_commands.inbox,
+    "/skills": team_commands.skills,
 }
 
 

@@ -8,18 +8,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from types import ModuleType
-from typing import Annotated, Any, Literal, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 
 import msgspec
 
 from sayso_agent.changes import Changes
 from sayso_agent.conversation import Conversation
 from sayso_agent.errors import ToolError
+from sayso_agent.events import Usage
 from sayso_agent.history import Image
 from sayso_agent.journal import Journal
 from sayso_agent.store import Store
 from sayso_agent.surroundings import Surroundings
 from sayso_agent.trust import Question
+
+if TYPE_CHECKING:
+    from sayso_agent.execution import Turn
 
 COMPLETES = "completes_request"
 
@@ -42,13 +46,17 @@ class Scene:
 
 @dataclass(frozen=True)
 class Context(Scene):
-    request: str  # The user's own words.
-    conversation: Conversation
+    request: str  # The user's own words. A teammate or the researcher has none.
+    turn: "Turn"
     changes: Changes
     journal: Journal
     tools: Mapping[str, "Tool"]
     # What `question` looked up, so that `run` acts on the very thing that was asked about.
     found: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.turn.conversation
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ class Outcome:
     final: bool = True  # False if the model should see it before the turn ends.
     summary: str = ""  # Shown in place of a text that is only for the model, such as a file's contents.
     images: Sequence[Image] = ()
+    usage: Usage = field(default_factory=Usage)  # What it cost, if it used a model itself.
 
     def __post_init__(self) -> None:
         # A file's name need not be text, and could then be neither saved nor sent.

@@ -19,4 +19,8 @@ async def _ask(arguments: Namespace) -> int:
             final = await terminal.hear(arguments.audio and recording_path(arguments.audio))
         else:
             final = await terminal.ask(" ".join(arguments.text))
+        if not isinstance(final, Cancelled):
+            await terminal.see_team_out(arguments.timeout)
+            if terminal.was_signalled:
+                return 130
     return {Failed: 1, Cancelled: 130}.get(type(final), 0)

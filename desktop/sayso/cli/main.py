@@ -56,7 +56,7 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     printing.add_argument("--debug", action="store_true", help="log the time of each stage")
     printing.add_argument("--env-file", type=Path, metavar="FILE", help="read variables from this file too")
     serving = argparse.ArgumentParser(add_help=False, parents=[printing])
-    serving.add_argument("-m", "--model", help="sonnet (the default), opus, haiku, an id or PROVIDER:MODEL")
+    serving.add_argument("-m", "--model", help="a model, a provider, or PROVIDER:MODEL")
     serving.add_argument("-t", "--tools", metavar="NAMES", help="allow only these tools (names or globs, with commas)")
     serving.add_argument("--no-cache", action="store_true", help="send every request to the model")
     serving.add_argument("--approve", choices=["ask", "yes", "no"], help="how to answer for risky calls")
@@ -94,7 +94,9 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     model = command("model fetch", "speech:fetch_model", "download and convert it")
     model.add_argument("name", nargs="?", help="a model other than the one in the settings")
     key = command("key set", "key:run", "read a key from the keyboard or standard input, and store it")
-    key.add_argument("name", nargs="?", default="ANTHROPIC_API_KEY", help="its variable (default: %(default)s)")
+    key.add_argument(
+        "name", nargs="?", default="ANTHROPIC_API_KEY", help="its variable, or a profile (default: %(default)s)"
+    )
     server = command("mcp add", "mcp:add", "add a server: NAME URL, or NAME -- COMMAND ARGS")
     server.add_argument("name")
     server.add_argument("target", nargs="*", metavar="URL")

@@ -6,9 +6,20 @@ import textwrap
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from sayso.events import Cancelled, Failed, Publish, Stamped, as_launched
+from sayso.events import Cancelled, Failed, Publish, Stamped, Started, as_launched
 from sayso.wording import footer, progress_text
-from sayso_agent.events import Approval, Compacting, Rang, Result, Retrying, ServerFault, Text, Thinking, ToolResult
+from sayso_agent.events import (
+    Approval,
+    Compacting,
+    Rang,
+    Result,
+    Retrying,
+    ServerFault,
+    TeammateNews,
+    Text,
+    Thinking,
+    ToolResult,
+)
 from sayso_speech.events import Listening, Notice, Progress, Transcript
 
 if TYPE_CHECKING:
@@ -40,9 +51,16 @@ class TextOutput:
         self._mid_line = self._mid_thought = self._has_status = False
         self._shown = ""
         self._logged_progress: object = None
+        self._held: list[TeammateNews] | None = None  # During a turn, since it would break into the answer.
 
     def show(self, stamped: Stamped) -> None:
         match event := stamped.event:
+            case Started():
+                self._held = self._held or []
+            case TeammateNews() if self._held is not None:
+                self._held.append(event)
+            case TeammateNews():
+                self._news(event)
             case Listening(device):
                 self._aside(f"Listening on {device}…")
             case Transcript(text, final=True):
@@ -63,7 +81,8 @@ class TextOutput:
                 self._answer(f"⏰ {event.text}")
                 self._shown = ""
             case Approval():
-                self._aside(f"{event.question}\n{textwrap.indent(event.detail, '    ')}".strip())
+                asker = f"{event.asker} asks: " * bool(event.asker)
+                self._aside(f"{asker}{event.question}\n{textwrap.indent(event.detail, '    ')}".strip())
             case Text(delta):
                 self._stream(harmless(delta))
             case Thinking(delta):
@@ -81,7 +100,9 @@ class TextOutput:
             case Cancelled():
                 self._aside("Cancelled.")
         if isinstance(event, Result | Failed | Cancelled):
-            self._shown = ""
+            held, self._held, self._shown = self._held or [], None, ""
+            for news in held:
+                self._news(news)
 
     def settle(self) -> None:
         """Leaves the cursor at the start of a clean line."""
@@ -93,6 +114,13 @@ class TextOutput:
         if self._mid_thought:
             print(file=sys.stderr, flush=True)
         self._prose, self._mid_line, self._mid_thought = None, False, False
+
+    def _news(self, news: TeammateNews) -> None:
+        if news.state == "idle":
+            self._answer(f"{news.name} has finished: {news.text}")
+            self._shown = ""
+        elif news.text:
+            self._aside(f"{news.name}{f' has {news.state}' * (news.state in ('failed', 'stopped'))}: {news.text}")
 
     def _think(self, delta: str) -> None:
         if not self._mid_thought:

@@ -20,7 +20,7 @@ from sayso_agent.trust import Verdict
 
 T = TypeVar("T")
 
-_MOST_NEWS = 100
+_MOST_NEWS = 1000
 
 
 class _Session:
@@ -31,6 +31,7 @@ class _Session:
         self.loop = asyncio.get_running_loop()
         self._exchanges: list[Exchange] = []
         self._news: deque[Stamped] = deque(maxlen=_MOST_NEWS)
+        self._has_news = asyncio.Event()
         with wrapped():
             self.pipeline = Pipeline(sources_of(choices), options_of(choices), "python", self._take, ask_user=self._ask)
         self.pipeline.on_new_conversation = self._note_conversation
@@ -43,14 +44,26 @@ class _Session:
             exchange.take(self._news.popleft())
         return exchange
 
+    async def next_news(self) -> Event | None:
+        """None once no teammate is working."""
+        while not self._news and self.pipeline.team.shifts:
+            self._has_news.clear()
+            news = asyncio.create_task(self._has_news.wait())
+            try:
+                await asyncio.wait([news, *self.pipeline.team.shifts], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                news.cancel()
+        return self._news.popleft().event if self._news else None
+
     def _note_conversation(self) -> None:
         self._choices.conversation = self.pipeline.conversation.id
 
     def _take(self, stamped: Stamped) -> None:
         """What belongs to no turn, such as an MCP server's failure, is given with the current turn or the next."""
-        if not stamped.turn:
+        if stamped.is_public and not stamped.turn:
             running = next((exchange for exchange in self._exchanges if not exchange.outcome.done()), None)
             (running.take if running else self._news.append)(stamped)
+            self._has_news.set()
 
     async def _ask(self, approval: Approval) -> Verdict:
         return verdict_of(await call_aside(decider(self._choices), approval))
@@ -103,6 +116,11 @@ class AsyncAssistant(_Embedded):
         async with aclosing(self.ask(text)) as events:
             return _result([event async for event in events][-1])
 
+    async def wait(self) -> AsyncGenerator[Event, None]:
+        """The teammates' events, until none of them is working. Leaving the `with` block stops them."""
+        while event := await self._opened().next_news():
+            yield event
+
 
 class Assistant(_Embedded):
     """`with Assistant() as assistant: for event in assistant.ask("…"): …`
@@ -150,6 +168,11 @@ class Assistant(_Embedded):
         """Only the turn's result. Raises `AssistantError` if it has none."""
         with closing(self.ask(text)) as events:
             return _result([*events][-1])
+
+    def wait(self) -> Generator[Event, None, None]:
+        """The teammates' events, until none of them is working. Leaving the `with` block stops them."""
+        while event := _wait(self._opened().loop, self._opened().next_news()):
+            yield event
 
 
 def _result(final: Event) -> Result:

@@ -1,0 +1,62 @@
+"""A turn of the model in a conversation, in whichever role: the user's assistant, a teammate or the researcher."""
+
+import asyncio
+import platform
+from collections.abc import Sequence
+
+from sayso_agent.conversation import Conversation, Past
+from sayso_agent.errors import AgentError
+from sayso_agent.execution import Executor, Turn
+from sayso_agent.history import Closed, Entry
+from sayso_agent.loop import Answer, converse
+from sayso_agent.models.model import Request
+from sayso_agent.role import Role
+from sayso_agent.skills.shelf import LOAD_SKILL
+from sayso_agent.summaries import compact, is_crowded, make_room
+from sayso_agent.tools.notes import known_notes
+
+
+async def take_turn(role: Role, entries: Sequence[Entry], turn: Turn, words: str, *, is_saved: bool = False) -> Answer:
+    """`words` are the user's own, which can be leave to read the screen: never anything that a model wrote."""
+    conversation = turn.conversation
+    async with conversation.locked():
+        past = conversation.past(without=turn.id)
+        conversation.append(turn.id, *([] if is_saved else entries))
+        try:
+            return await _prompted(role, entries, past, Executor(role.scene, role.tools, words, turn))
+        except asyncio.CancelledError:
+            conversation.append(turn.id, Closed("[This request was cancelled.]"))
+            raise
+        except AgentError as error:
+            conversation.append(turn.id, Closed(f"[This request failed: {error.message}]"))
+            raise
+
+
+async def _prompted(role: Role, entries: Sequence[Entry], past: Past, executor: Executor) -> Answer:
+    turn = executor.turn
+    if is_crowded(past.turns):
+        past = await make_room(role.model(), past, turn)
+    # What a model wrote is not put in a user's message, where its addresses would count as the user's own.
+    known = [await _background(role, turn.conversation), role.brief]
+    known += [f"A summary of this conversation's earlier part:\n{past.summary}"] * bool(past.summary)
+    setting = f"The system is {platform.system()}, and the workspace is {role.scene.surroundings.workspace}."
+    system = [f"{role.prompt}\n{setting}", "\n\n".join(filter(None, known))]
+    request = Request(system, entries, past.turns, [role.tools[name] for name in sorted(role.tools)], role.hosted)
+    try:
+        answer = await converse(role, request, executor)
+    except AgentError as error:
+        if error.code != "context_full":
+            raise
+        # Not tried again unasked, since its first steps may have acted.
+        await compact(role.model(), turn.conversation.past(), turn)
+        raise AgentError(error.code, error.message, "It has been summed up: ask again.", retryable=True) from error
+    turn.conversation.mark_seen()
+    return answer
+
+
+async def _background(role: Role, conversation: Conversation) -> str:
+    """The skills and the user's notes as they were when first needed, so that the prompt's start never changes."""
+    if (text := conversation.background()) is None:
+        skills = await role.skills.listing() if role.skills and LOAD_SKILL in role.tools else ""
+        conversation.set_background(text := f"{skills}\n\n{known_notes(role.scene.store)}".strip())
+    return text

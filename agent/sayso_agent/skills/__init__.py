@@ -1,0 +1,1 @@
+"""Skills: written instructions for kinds of work, which the model reads when it needs them."""
