@@ -27,7 +27,7 @@ from sayso.tools.clipboard import Clipboard
 from sayso.tracing.tracer import open_tracer
 from sayso_agent.alarms import Ringer, keep_watch
 from sayso_agent.conversation import Conversation, new_id
-from sayso_agent.events import Approval, Rang, Result, TeammateNews, Text, Usage
+from sayso_agent.events import Approval, Rang, Result, Text, Usage
 from sayso_agent.execution import Turn
 from sayso_agent.history import Attachment, Call
 from sayso_agent.models.model import Model
@@ -126,9 +126,7 @@ class Pipeline:
         ringer: Ringer = "tray" if self._channel == "tray" else "terminal"
         self._chores.start(keep_watch(self._store, ringer, self.agent.scene.surroundings.now, ring))
         self.prepare()
-        for mate in self.team.roster.all() if self._channel == "tray" else ():
-            if mate.state == "waiting":
-                self.announce(TeammateNews(mate.name, mate.state, mate.text))
+        self.team.call_roll()
 
     def prepare(self) -> None:
         self._chores.start(self.agent.model.prepare())
@@ -166,6 +164,7 @@ class Pipeline:
         """Takes back what a misheard request did, and makes the one that was meant."""
 
         async def work(turn: Turn, _: Report, begun: float) -> Result:
+            self.team.call_off(mistaken_turn)
             await self.agent.take_back(mistaken_turn, turn)
             return await self._answer(text, turn, begun)
 

@@ -301,6 +301,12 @@ async def test_cancelling_a_request_stops_the_teammates_that_it_started(office, 
     assert await office.says("stop the team") == "Stopped earlier."
 
 
+async def test_correcting_a_misheard_request_stops_its_teammate(office):
+    await at_work(office)
+    await office.pipeline.correct(office.stamped[0].turn, "Start the hob")
+    assert office.state("scout").state == "stopped"
+
+
 async def test_another_pipeline_sees_and_stops_a_teammate_but_cannot_steer_it(office, opens):
     await at_work(office)
     other = opens("terminal")
@@ -318,6 +324,9 @@ async def test_after_quitting_a_teammate_is_known_and_goes_on_only_when_asked(op
     await before.pipeline.close()
     after = opens()
     assert "scout (worker): stopped. Sayso ended" in await after.says("/team")
+    for _ in range(2):
+        after.pipeline.team.call_roll()
+    assert [(news.name, news.state) for news in after.seen(TeammateNews)] == [("scout", "stopped")]
     assert not after.pipeline.team.shifts
     claude.has("scout", "Finished now.")
     await after.says("Let scout go on", call("message_send", to="scout", text="Carry on."))

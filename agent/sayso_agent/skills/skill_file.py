@@ -71,7 +71,7 @@ def _field(path: Path, header: list[str], first_line: int, key: str) -> tuple[in
     following = header[at + 1 : next((index for index in starts if index > at), None)]
     value = "\n ".join([starts[at][2], *(each.strip() for each in following if not each.startswith("#"))]).strip()
     # People write a description as prose, which YAML would refuse at ": " and silently cut short at " #".
-    if key == "name" or value.startswith(("'", '"', "|", ">")):
+    if (key == "name" and not _NAME.fullmatch(value)) or value.startswith(("'", '"', "|", ">")):
         value = _scalar(path, line, key, value)
     if not value.strip():
         raise broken(path, line, f"its {key} is empty", _FORM)

@@ -12,6 +12,7 @@ from sayso_agent.tools.tool import Scene
 
 LEAD = "lead"  # Whoever the user is talking to.
 BUSY = ("working", "waiting")
+INTERRUPTED = "Sayso ended while it was working."
 
 _REMEMBERED = 20
 
@@ -54,6 +55,9 @@ class Roster:
         names = ", ".join(mate.name for mate in self.all())
         raise ToolError(f"There is no teammate named {name}." + f" There are: {names}." * bool(names))
 
+    def has_run(self, run: str) -> bool:
+        return self._store.row("SELECT 1 FROM teammates WHERE run = ?", run) is not None
+
     def speaker(self, conversation: str) -> str:
         """It follows from where a call was made, so nobody can speak in another's name."""
         row = self._store.row("SELECT name FROM teammates WHERE conversation = ?", conversation)
@@ -91,5 +95,5 @@ class Roster:
     def _checked(self, mate: Teammate) -> Teammate:
         """A process that died could not say so."""
         if mate.run and not Locks(self._store.path).is_held(mate.run):
-            return msgspec.structs.replace(mate, state="stopped", text="Sayso ended while it was working.", run="")
+            return msgspec.structs.replace(mate, state="stopped", text=INTERRUPTED, run="")
         return mate

@@ -55,7 +55,7 @@ class Shift:
     @property
     def is_wanted(self) -> bool:
         """False once any process has stopped it."""
-        return (now := self.roster.find(self.mate.name)) is not None and now.run == self.mate.run
+        return self.roster.has_run(self.mate.run)
 
     async def work(self) -> str | None:
         """Gives the report, or None if it was stopped from elsewhere."""

@@ -17,7 +17,7 @@ from sayso_agent.locks import Locks
 from sayso_agent.role import Role
 from sayso_agent.team import mail
 from sayso_agent.team.board import Board, numbers
-from sayso_agent.team.roster import BUSY, LEAD, Roster, Teammate
+from sayso_agent.team.roster import BUSY, INTERRUPTED, LEAD, Roster, Teammate
 from sayso_agent.team.shift import Host, Limits, Shift
 from sayso_agent.tools.tool import Context, Scene
 
@@ -128,16 +128,24 @@ class Team:
             self.host.announce(TeammateNews(mate.name, "stopped"))
 
     def call_off(self, turn: str) -> None:
-        """Stops those whom a cancelled turn set to work."""
+        """Stops those whom a cancelled or misheard turn set to work."""
         roster = self.roster
-        self.stop(roster, [mate for mate in roster.all() if mate.turn == turn], "Its request was cancelled.")
+        self.stop(roster, [mate for mate in roster.all() if mate.turn == turn], "Its request was taken back.")
+
+    def call_roll(self) -> None:
+        """For a view that has just opened: who is still waiting, and, once, whose work was cut short."""
+        for mate in (roster := self.roster).all():
+            if mate.state == "waiting":
+                self.host.announce(TeammateNews(mate.name, mate.state, mate.text))
+            elif mate.state == "stopped" and mate.text == INTERRUPTED:
+                self._set(roster, mate.name, "stopped", f"{INTERRUPTED} Ask for it to carry on.")
 
     async def at_rest(self) -> None:
         while self.shifts:
             await asyncio.wait(list(self.shifts))
 
     async def close(self) -> None:
-        self.stop_here("Sayso ended while it was working.")
+        self.stop_here(INTERRUPTED)
         await self.at_rest()
 
     @property
