@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sayso_agent.agent import Agent, AgentConfig
+from sayso_agent.cache.hit import Hit
 from sayso_agent.conversation import Conversation, new_id
 from sayso_agent.events import ToolResult
 from sayso_agent.execution import Turn
@@ -40,13 +41,22 @@ class User:
 
     async def calls(self, tool, /, request="Do it", **arguments):
         """The result of one call by the model."""
-        self.server.script.clear()
-        self.server.will(call(tool, **arguments))
-        await self.agent.consult(request, self.turn())
+        await self.teaches(request, call(tool, **arguments))
         return self.seen()[-1]
 
     async def ask(self, text):
         return await self.agent.ask(text, self.turn())
+
+    async def teaches(self, text, *blocks):
+        """The model answers this request so, whatever the cache would have done."""
+        self.server.script.clear()
+        self.server.will(*blocks)
+        return await self.agent.consult(text, self.turn())
+
+    def hit(self, text):
+        """The calls that the cache would make, or None."""
+        found = self.agent.cache.lookup(text)
+        return [(each.name, each.arguments) for each in found.calls] if isinstance(found, Hit) else None
 
     def turn(self):
         return Turn(new_id(), self.conversation, self.events.append, self.approve)

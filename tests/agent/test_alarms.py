@@ -40,7 +40,7 @@ async def test_the_reply_says_when_nothing_is_running_to_ring(user):
 async def test_one_of_two_timers_is_never_guessed(user):
     await user.calls("timer_set", duration="8 minutes", label="pasta")
     await user.ask("set a timer for an hour")
-    assert not user.agent.knows("cancel the timer", user.conversation)
+    assert user.hit("cancel the timer") is None
     assert not (await user.calls("timer_cancel")).ok
     assert (await user.calls("timer_cancel", which="the pasta timer")).text == "Cancelled the pasta timer."
     await user.ask("undo")
@@ -104,10 +104,10 @@ async def test_a_terminal_rings_only_while_no_tray_app_does(user):
         "how do I set a timer",
         "I set an alarm for seven",
         "set an alarm for seven, no, eight",
-        "set an alarm for seven every day",
+        "set an alarm for seven every other full moon",
         "wake me up at seven",
         "remind me to water the plants twice weekly",
-        "remind me to water the plants every day at 9",
+        "remind me to water the plants every so often at 9",
         "remind me to do that at five",
         "remind me to take bus 7",
         "remind me to check in for the flight at six at five",
@@ -115,14 +115,14 @@ async def test_a_terminal_rings_only_while_no_tray_app_does(user):
         "cancel the timer in ten minutes",
         "what is 24/7",
         "what is 2 + 2 times 3",
-        "what time is it in Tokyo",
+        "what time is it in Springfield",
         "remember that song",
         "remember that my name is Sam and set a timer",
         "am I free to go",
     ],
 )
 async def test_doubtful_requests_miss(user, text):
-    assert not user.agent.knows(text, user.conversation)
+    assert user.hit(text) is None
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ async def test_ways_of_adding_need_no_model(user, text, name, items):
 async def test_doubtful_requests_miss(user, text):
     await user.ask("add milk and eggs to my shopping list")
     await user.ask("add sweep to my to-do list")
-    assert not user.agent.knows(text, user.conversation)
+    assert user.hit(text) is None
 
 
 async def test_a_hit_drops_no_word_of_an_item_and_invents_none(user):
@@ -74,7 +74,7 @@ async def test_a_hit_drops_no_word_of_an_item_and_invents_none(user):
     words = ["milk", "red", "tea", "2", "+", "and", "not", "of", "the", "to", "my", "é", "<b>", "100%", "x'); --", ","]
     for _ in range(400):
         spoken = " ".join(chance.choices(words, k=chance.randint(1, 4)))
-        if user.agent.knows(f"add {spoken} to my shopping list", user.conversation):
+        if user.hit(f"add {spoken} to my shopping list"):
             hits += 1
             await user.ask(f"add {spoken} to my shopping list")
             kept = Words.of(" ".join(user.seen(ToolCall)[-1].arguments["items"])).folded

@@ -7,6 +7,7 @@ from sayso_agent.cache.hit import Hit, Miss, rule_id
 from sayso_agent.cache.learner import Learner, Observed
 from sayso_agent.cache.phrasebook import Phrasebook
 from sayso_agent.cache.said import Said
+from sayso_agent.cache.words import Words
 from sayso_agent.history import Call
 from sayso_agent.toolbox import Toolbox
 from sayso_agent.tools.tool import Scene
@@ -21,6 +22,12 @@ class Cache:
         self._phrasebook = Phrasebook(scene, toolbox.own.values())
         self._learner = Learner(scene, toolbox.known)
         self._retired = forgetting.Retired(scene.store)
+
+    def prepare(self) -> None:
+        """Reads the phrases and the lessons now, rather than during the first request."""
+        if self._is_on:
+            self._phrasebook.lookup(Words.of("ready"))
+            self._learner.drop_changed()
 
     def lookup(self, text: str) -> Hit | Miss:
         if (said := _said(text)) is None:

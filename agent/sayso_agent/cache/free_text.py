@@ -1,7 +1,8 @@
 """The words that change what a request means, and whether others may be taken at face value."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
+from itertools import pairwise
 
 from sayso_agent.cache.words import Words, word_set
 
@@ -43,8 +44,9 @@ DECISIVE = (
     | word_set("why who where every daily weekly twice did was were has been")
 )
 _ENGLISH = word_set(
-    "my what play add set show turn need put open find weather with from for out note list please about get look by"
+    "my what play add set show turn need needs put open find weather with from for out note list please about get look by"
 )
+_OFTEN_ENGLISH = word_set("to at me in on of is it up i we")
 _LONGEST = 8
 _SHORT_WORD = 3
 
@@ -56,11 +58,13 @@ def is_plain(text: str) -> bool:
         and not re.search(r"[.!?]\s|[;…\n\"“”()]|\s[-—]", text)
         and words[0][0].isalnum()
         and _UNSAFE.isdisjoint(words)
+        and not any(first in JOINING and second in COMMANDS for first, second in pairwise(words))
         and words[0] not in _LOOSE_START
         and words[-1] not in LOOSE_END
     )
 
 
-def may_be_grammar(value: Iterable[str], around: Iterable[str], seen_in_values: Container[str]) -> bool:
+def may_be_grammar(value: Iterable[str], around: Collection[str], seen_in_values: Container[str]) -> bool:
     """The lists above are full only for English. In any language, though, "it", "not" and "and" are short words."""
-    return _ENGLISH.isdisjoint(around) and any(len(w) <= _SHORT_WORD and w not in seen_in_values for w in value)
+    is_english = not _ENGLISH.isdisjoint(around) or len(_OFTEN_ENGLISH.intersection(around)) > 1
+    return not is_english and any(len(w) <= _SHORT_WORD and w not in seen_in_values for w in value)

@@ -157,9 +157,7 @@ class Guesser:
         needed = _FREE_WITNESSES * (1 if len(habits.slot_sets) <= _FEW_FORMS else 2)
         for slot in reading.free:
             if sum("<" not in shape for shape in _gap(reading, slot, habits)[slot]) < needed:
-                return (
-                    "Its pattern is in the shadows: the model has not agreed on enough values for it to take any text."
-                )
+                return "Its pattern is in the shadows: too few values have been seen for it to take any text."
         if _is_proven(reading, habits) or 2 * habits.agreed > habits.disagreed:
             return ""
         return "Its pattern is in the shadows: the model has not yet agreed with it."

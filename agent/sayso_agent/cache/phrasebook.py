@@ -10,7 +10,7 @@ from sayso_agent.cache.words import Words
 from sayso_agent.history import Call
 from sayso_agent.tools.tool import Phrases, Scene, Tool
 
-_OPENING = parse("[i need to|let's|now]")
+_OPENING = parse("[i need to|let's|now|help me [to]]")
 _CLOSING = parse("[for me] [please] [thanks|thank you]")
 
 

@@ -9,7 +9,7 @@ _LETTER = rf"[^\W{_UNSPACED}]"
 # Any other symbol is a word of its own, so that none is dropped unseen.
 _WORD = re.compile(rf"(?:(?<![\w.])\.(?=\d))?{_LETTER}+(?:['’.:/-]{_LETTER}+)*|(?<=\d)!|[^\s,.!?¿¡。，、！？]")
 _OPENING = re.compile(
-    r"(?:[\s,.!]*(?:hey|hi|ok|okay|sayso|please|kindly|just|(?:can|could|would|will) you|go ahead and"
+    r"(?:[\s,.!]*(?:hey|hi|hello|ok|okay|sayso|please|kindly|just|(?:can|could|would|will) you|go ahead and"
     r"|i(?: want| would like|['’]d like)(?: you)? to|i need you to)(?=[\s,.!]+\w))*",
     re.IGNORECASE,
 )

@@ -11,6 +11,7 @@ from sayso_agent.errors import ToolError
 from sayso_agent.spoken import moments
 from sayso_agent.spoken.durations import duration_s
 from sayso_agent.spoken.moments import DAY, clock_text, date_text, day_text
+from sayso_agent.tools.reminder_phrases import is_clear
 from sayso_agent.tools.reminders import Repeat, When
 from sayso_agent.tools.replies import numbered
 from sayso_agent.tools.tool import Arguments, Commit, Context, Filled, Outcome, Phrases, Scene, tool
@@ -31,13 +32,43 @@ def _period(scene: Scene, slots: dict[str, str]) -> Arguments | None:
     return None
 
 
+def _has_period(scene: Scene, arguments: Arguments) -> bool:
+    return _period(scene, arguments) is not None
+
+
+def _free(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    return None if slots["when"].casefold().startswith("for ") else _period(scene, slots)
+
+
+def _whose(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    day = slots["when"].casefold().replace("’", "'")
+    return _period(scene, {"when": day.removesuffix("'s")}) if day.endswith("'s") else None
+
+
+def _is_clear(scene: Scene, arguments: Arguments) -> bool:
+    """The title must not have swallowed part of the time, or a second request."""
+    return is_clear(scene, {"text": arguments.get("title", ""), "when": arguments.get("when", "")})
+
+
+_DIARY = "(calendar|agenda|schedule|diary)"
+_EVENTS = "(events|meetings|appointments|plans)"
+_SEE = "(show|read|check|give|tell|list) [me] [out]"
 _SHOW = [
-    "(what's|what is|what do i have) on my (calendar|agenda|schedule) [[for] {when}]",
-    "(show|read) [me] my (calendar|agenda|schedule) [[for] {when}]",
+    f"[tell me|show me] (what is|what do i have|what have i got|is there anything) (on|in) (my|the) {_DIARY}"
+    " [[for] {when}]",
+    f"({_SEE}|what is) my {_DIARY} [like] [[for] {{when}}]",
+    f"({_SEE}|what are) [all] my {_EVENTS} [for] {{when}}",
+    f"(what|how) does my {_DIARY} look [like] [[for] {{when}}]",
+    "(what do i have|what have i got|do i have anything) (on|planned|scheduled|going on) [for] {when}",
+    f"(what {_EVENTS} do i have|do i have any {_EVENTS}) [planned|scheduled] [for] {{when}}",
 ]
 
 
-@tool(phrases=[Phrases(_SHOW, _period)], reads_only=True)
+@tool(
+    phrases=[Phrases([f"[{_SEE}|what is [on]] {{when}} {_DIARY}"], _whose), Phrases(_SHOW, _period)],
+    reads_only=True,
+    takes=_has_period,
+)
 async def calendar_show(context: Context, when: Period = "today") -> Outcome:
     """Show the events in a period, from all of the user's calendars."""
     from sayso_agent.calendars.sources import agenda
@@ -50,7 +81,7 @@ async def calendar_show(context: Context, when: Period = "today") -> Outcome:
     return Outcome("\n".join([*found.faults, text]), final=not found.faults)
 
 
-@tool(phrases=[Phrases(["am i (free|busy|available) {when}"], _period)], reads_only=True)
+@tool(phrases=[Phrases(["am i (free|busy|available) {when}"], _free)], reads_only=True, takes=_has_period)
 async def calendar_free(context: Context, when: Period, duration: str = "") -> Outcome:
     """Say whether the user is free in a period, or for a `duration` from a time."""
     from sayso_agent.calendars.sources import agenda
@@ -92,7 +123,7 @@ async def _carry_out(context: Context) -> Outcome | Commit:
     return commit
 
 
-@tool(question=_planned("adding"))
+@tool(question=_planned("adding"), learns="any text", takes=_is_clear)
 async def calendar_add(
     context: Context,
     title: Filled,
@@ -115,7 +146,7 @@ async def calendar_move(
     return await _carry_out(context)
 
 
-@tool(question=_planned("deleting"))
+@tool(question=_planned("deleting"), learns="never")
 async def calendar_delete(context: Context, title: Filled, when: Period = "", series: bool = False) -> Outcome | Commit:
     """Delete the event with these words in its title: one occurrence, unless `series` is set."""
     return await _carry_out(context)

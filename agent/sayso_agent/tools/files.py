@@ -50,7 +50,7 @@ def _ask_to_write(context: Context, path: str, content: str) -> Question | None:
     return ask_about(context.surroundings, "Write", path, "\n".join(list(diff)[2:]), writing=True)
 
 
-@tool(question=_ask_to_write)
+@tool(question=_ask_to_write, learns="never")
 async def write_file(context: Context, path: Place, content: str) -> Outcome:
     """Create a text file, or replace all that it holds."""
     file = locate(context.surroundings, path)
@@ -65,7 +65,7 @@ def _ask_to_edit(context: Context, path: str, old: str, new: str, every: bool) -
     return ask_about(context.surroundings, "Edit", path, "\n".join(["(every match)"] * every + lines), writing=True)
 
 
-@tool(question=_ask_to_edit)
+@tool(question=_ask_to_edit, learns="never")
 async def edit_file(
     context: Context, path: Place, old: Annotated[str, Meta(min_length=1)], new: str, every: bool = False
 ) -> Outcome:

@@ -1,6 +1,7 @@
 """How people ask for the list tools, and when their words can be taken as they stand."""
 
 import re
+from itertools import pairwise
 
 from sayso_agent.cache.free_text import COMMANDS, is_plain
 from sayso_agent.cache.words import Words, fold, word_set
@@ -14,7 +15,8 @@ _NOT_NAMES = word_set(
     "new old play contact contacts block blocked mailing email friends friend call waiting song music"
 )
 _NOT_ITEMS = word_set(
-    "list lists item items thing things stuff ingredients supplies recipe one ones entry task reminder"
+    """list lists item items thing things stuff ingredients supplies recipe one ones entry task reminder
+    song track album artist"""
 )
 _GOODS = word_set("shopping grocery packing")
 # One thing each, although they have an "and" in them.
@@ -50,30 +52,35 @@ def _split(spoken: str) -> list[str]:
     return [part.replace("\0", " ") for part in re.split(r",? and |, ", joined, flags=re.IGNORECASE)]
 
 
-def _new_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
-    name = _list(scene, slots, may_be_new=True)
-    items = [re.sub(r"^some ", "", item, flags=re.IGNORECASE) for item in _split(slots["items"])]
+def are_new_items(_: Scene, arguments: Arguments) -> bool:
+    items = arguments.get("items", [])
     words = [Words.of(item).folded for item in items]
-    if name is None or not all(map(is_plain, items)) or any(_NOT_ITEMS.intersection(each) for each in words):
-        return None
+    if not all(map(is_plain, items)) or any(_NOT_ITEMS.intersection(each) for each in words):
+        return False
     # Only goods are safely told apart by "and": "call Mum and Dad" is one thing to do.
-    if len(items) > 1 and (
-        name not in _GOODS or any(len(each) > _LONGEST_AMONG_SEVERAL or each[0] in COMMANDS for each in words)
-    ):
-        return None
-    return {"list": name, "items": items}
+    return len(items) == 1 or (
+        list_name(arguments.get("list", "")) in _GOODS
+        and all(len(each) <= _LONGEST_AMONG_SEVERAL and each[0] not in COMMANDS for each in words)
+        and not any(_PAIRS.fullmatch(f"{first} and {second}") for first, second in pairwise(items))
+    )
+
+
+def are_listed(scene: Scene, arguments: Arguments) -> bool:
+    name, items = list_name(arguments.get("list", "")), arguments.get("items", [])
+    return all(find_item(scene.store, name, item) and fold(item) not in ("everything", "all") for item in items)
+
+
+def _new_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    items = [re.sub(r"^some ", "", item, flags=re.IGNORECASE) for item in _split(slots["items"])]
+    arguments = {"list": _list(scene, slots, may_be_new=True), "items": items}
+    return arguments if arguments["list"] and are_new_items(scene, arguments) else None
 
 
 def _listed_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
     if (name := _list(scene, slots)) is None:
         return None
-    for items in ([slots["items"]], _split(slots["items"])):
-        if all(find_item(scene.store, name, item) for item in items) and fold(items[0]) not in (
-            "everything",
-            "all",
-        ):
-            return {"list": name, "items": items}
-    return None
+    readings = ({"list": name, "items": items} for items in ([slots["items"]], _split(slots["items"])))
+    return next((arguments for arguments in readings if are_listed(scene, arguments)), None)
 
 
 def _whole_list(scene: Scene, slots: dict[str, str]) -> Arguments | None:
@@ -87,28 +94,49 @@ def _list_or_all(scene: Scene, slots: dict[str, str]) -> Arguments | None:
 
 ADD = Phrases(
     [
-        f"(add|put|stick|write|include) {{items}} (to|on|onto|in|into|on to) {_LIST}",
+        f"(add|put|stick|write|write down|include) {{items}} (to|on|onto|in|into|on to) {_LIST}",
         f"(add|put) (to|on) {_LIST} [:] {{items}}",
         f"(to|on) {_LIST} (add|put) {{items}}",
     ],
     _new_items,
 )
-SHOW = Phrases(
-    [
-        f"(show|read|give|tell) [me] [out] [what's on|what is on|the items on] {_LIST}",
-        f"(open|display|check|view|pull up|bring up|let me see|can i see) {_LIST}",
-        f"(what's|what is|whats|what do i have|what have i got|what items are) [left] (on|in) {_LIST}",
-        f"is there anything [left] (on|in) {_LIST}",
-        "(show|read|tell|give) [me] [all] [of] my lists",
-        "(what|which) lists (do i have|have i got|are there)",
-        "what are my lists",
-    ],
-    _list_or_all,
-)
+_SEE = """(show|read|give|tell|list|name|open|display|check|check out|view|find|get|recite|provide|describe
+    |pull up|bring up|see|hear|let me (see|hear|know)|can i (see|have|hear)) [me] [out|back|up]"""
+_THINGS = "[all] [of] [the] (items|things|contents|entries) (on|in|of|from)"
+_NOW = "[now|right now|[for] today]"
+_LISTS = "[all] [of] [my|the] [available|current|saved] lists"
+_HAD = "[that] i (have|have got|made|created|have made|have created|have saved) [available]"
+SHOW = [
+    Phrases(
+        [
+            f"{_SEE} [what is (on|in)|what i have (on|in)|{_THINGS}|about] {_LIST} {_NOW} [[back] to me|out|aloud]",
+            f"""(what|what else|what items|what things) (is|are|do i have|have i got|did i put|have i put)
+                [left|still|there|currently|next] (on|in) {_LIST} {_NOW}""",
+            f"(what are {_THINGS}|what is|how many (items|things) [are] (on|in)) {_LIST} {_NOW}",
+            f"what does {_LIST} (contain|have|say)",
+            f"[is there|do i have] anything [else] [left] (on|in) {_LIST} {_NOW}",
+            f"((my|our) {{own}}|{{list}}) list {_NOW}",
+            f"{_SEE} list",
+        ],
+        _list_or_all,
+    ),
+    Phrases(
+        [
+            f"({_SEE}|what are) [the names of] {_LISTS} [{_HAD}|available|to me|so far]",
+            f"({_SEE}|what are) (my|the) list names",
+            f"""[{_SEE}] (what|what all|which|how many|what kind of|what kinds of) (list|lists)
+                (do i have [saved|available]|have i (got|made|created)|did i (make|create)
+                |do you have|are there|[are] available|{_HAD})""",
+            "(do i have|are there) any lists",
+            "my lists",
+        ]
+    ),
+]
 REMOVE = Phrases(
     [
         f"(remove|delete|erase|drop) {{items}} (from|off|off of) {_LIST}",
-        f"take {{items}} (off|off of|out of) {_LIST}",
+        f"take {{items}} (off|off of|out of|from) {_LIST}",
+        f"take off {{items}} from {_LIST}",
     ],
     _listed_items,
 )

@@ -19,11 +19,14 @@ Items = Annotated[list[Filled], Meta(min_length=1)]
 Names = list[str]  # Inside the tools, `list` is an argument.
 
 
+_NAMES = {"list": lambda scene: [*list_names(scene.store), *USUAL]}
+
+
 def _vocabulary(scene: Scene) -> list[str]:
     return [f"{name} list" for name in dict.fromkeys([*list_names(scene.store), *USUAL[:2]])]
 
 
-@tool(phrases=[phrases.ADD], vocabulary=_vocabulary)
+@tool(phrases=[phrases.ADD], vocabulary=_vocabulary, learns="any text", names=_NAMES, takes=phrases.are_new_items)
 def list_add(context: Context, list: Name, items: Items) -> Outcome:
     """Add items to a list, starting the list if it is new."""
     name = list_name(list)
@@ -43,7 +46,7 @@ def list_add(context: Context, list: Name, items: Items) -> Outcome:
     return Outcome(f"{news} {old}".strip())
 
 
-@tool(phrases=[phrases.SHOW], reads_only=True)
+@tool(phrases=phrases.SHOW, reads_only=True, names=_NAMES)
 def list_show(context: Context, list: str = "") -> Outcome:
     """Show a list, or with no name, which lists there are."""
     if not list.strip():
@@ -55,7 +58,7 @@ def list_show(context: Context, list: str = "") -> Outcome:
     return Outcome(numbered(f"Your {name} list:", lines) if lines else f"Your {name} list is empty.")
 
 
-@tool(phrases=[phrases.REMOVE])
+@tool(phrases=[phrases.REMOVE], learns="any text", names=_NAMES, takes=phrases.are_listed)
 def list_remove(context: Context, list: Name, items: Items) -> Outcome:
     """Remove items from a list, by their exact words."""
     name = list_name(list)
@@ -65,7 +68,7 @@ def list_remove(context: Context, list: Name, items: Items) -> Outcome:
     return Outcome(f"Removed {series([item['text'] for item in found])} from your {name} list.")
 
 
-@tool(phrases=[phrases.TICK])
+@tool(phrases=[phrases.TICK], learns="any text", names=_NAMES, takes=phrases.are_listed)
 def list_tick(context: Context, list: Name, items: Items) -> Outcome:
     """Tick items off as done. They stay on the list; adding one again unticks it."""
     name = list_name(list)
@@ -75,7 +78,7 @@ def list_tick(context: Context, list: Name, items: Items) -> Outcome:
     return Outcome(f"Ticked off {series([item['text'] for item in found])} on your {name} list.")
 
 
-@tool(phrases=[phrases.CLEAR])
+@tool(phrases=[phrases.CLEAR], learns="never")
 def list_clear(context: Context, list: Name, delete_list: bool = False) -> Outcome:
     """Remove every item from a list, and with `delete_list` the list too."""
     name = list_name(list)

@@ -13,6 +13,7 @@ from sayso_agent.tools.tool import Arguments, Context, Filled, Outcome, Phrases,
 
 _KNOWN_CHARACTERS = 8000
 _FOUND = 15
+_SHOW = ["(show|read|list|tell|give|check) [me] [all] [of] my notes", "what (are my notes|notes do i have)"]
 
 # A fact about the user in one clause. Anything freer may lean on the conversation, or hold another request.
 _FACT = re.compile(r"(?:my|our) [\w' -]{1,40} (?:is|are) [\w' @.:/-]{1,60}", re.IGNORECASE)
@@ -35,14 +36,14 @@ def _fact(_: Scene, slots: dict[str, str]) -> Arguments | None:
     return slots if _FACT.fullmatch(slots["text"]) and not _LEANS.search(slots["text"]) else None
 
 
-@tool(phrases=[Phrases(["(remember|note|make a note) [that] {text}"], _fact)])
+@tool(phrases=[Phrases(["(remember|note|make a note|take a note) [that] {text}"], _fact)], learns="any text")
 def note_add(context: Context, text: Filled) -> Outcome:
     """Remember something that the user asks you to. It is known in every new conversation."""
     context.changes.insert("notes", text=text.strip(), time=time.time())
     return Outcome(f"Noted: {text.strip()}")
 
 
-@tool(phrases=[Phrases(["(show|read|list) [me] [all] my notes", "what are my notes"])], reads_only=True)
+@tool(phrases=[Phrases(_SHOW)], reads_only=True, learns="any text")
 def note_search(context: Context, words: str = "") -> Outcome:
     """Find the notes that have any of these words, or with none, show them all."""
     notes, wanted = _notes(context), name_words(words)
@@ -57,7 +58,7 @@ def note_search(context: Context, words: str = "") -> Outcome:
     return Outcome(clipped(numbered("Your notes:", [_dated(note) for note in found])))
 
 
-@tool()
+@tool(learns="never")
 def note_delete(context: Context, words: Filled) -> Outcome:
     """Forget the one note that has all of these words."""
     found = named(words, _notes(context), lambda note: note["text"])

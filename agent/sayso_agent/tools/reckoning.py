@@ -6,15 +6,16 @@ import re
 from decimal import Decimal, localcontext
 from typing import Any
 
+from sayso_agent.cache.words import word_set
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken.moments import clock_text, date_text
 from sayso_agent.spoken.numbers import with_digits
-from sayso_agent.tools.naming import the_one
+from sayso_agent.tools.naming import name_words, the_one
 from sayso_agent.tools.tool import Arguments, Context, Filled, Outcome, Phrases, Scene, tool
 
 _OPERATORS = {
     "plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "×": "*", "x": "*", "divided by": "/", "÷": "/",
-    "percent of": "/ 100 *", "% of": "/ 100 *",
+    "percent of": "/ 100 *", "% of": "/ 100 *", "to the power of": "**",
 }  # fmt: skip
 _NUMBER = r"\d+(?:\.\d+)?"
 _DIGITS = 15
@@ -22,11 +23,22 @@ _DIGITS = 15
 
 def _sum(_: Scene, slots: dict[str, str]) -> Arguments | None:
     """One operation only: speech does not say where the brackets go. "24/7" and "9-5" are not sums."""
-    found = re.fullmatch(rf"({_NUMBER}) ?({'|'.join(_OPERATORS)}|\+|\*| [-/] ) ?({_NUMBER})", with_digits(slots["sum"]))
+    said = re.sub(r"(?<=\d),(?=\d{3}\b)", "", with_digits(slots["sum"]))
+    if root := re.fullmatch(rf"(?:the )?square root of ({_NUMBER})", said):
+        return {"expression": f"sqrt({root[1]})"}
+    said = re.sub(r" squared$", " to the power of 2", said)
+    found = re.fullmatch(rf"({_NUMBER}) ?({'|'.join(_OPERATORS)}|\+|\*| [-/] ) ?({_NUMBER})", said)
     return {"expression": f"{found[1]} {_OPERATORS.get(found[2], found[2].strip())} {found[3]}"} if found else None
 
 
-@tool(phrases=[Phrases(["(what's|what is|how much is|calculate) {sum}"], _sum)], reads_only=True)
+@tool(
+    phrases=[
+        Phrases(
+            ["(what is|how much is|calculate|compute|work out|tell me) {sum}", "what does {sum} (equal|make)"], _sum
+        )
+    ],
+    reads_only=True,
+)
 def calculate(_: Context, expression: Filled) -> Outcome:
     """Work out arithmetic in Python's notation, with sqrt, ln, log10, exp, sin, cos, tan, round, abs, pi and e."""
     from simpleeval import InvalidExpression, SimpleEval
@@ -66,13 +78,30 @@ def calculate(_: Context, expression: Filled) -> Outcome:
 
 
 _CLOCK = [
-    "(what time is it|what's the time|what is the time|tell me the time) [now|right now]",
-    "(what's|what is) (the date|today's date) [today]",
-    "what (day|date) is (it [today]|today)",
+    "(what time is it|what is the [current] time|(tell|give|show) me the [current] time|current time) [now|right now]",
+    "(tell me|do you know) what (time|day|date) it is [today|now]",
+    "(what is|tell me|give me|show me) (the [current] date|today's date|the date and time|the time and date) [today]",
+    "what (day|date|day of the week) is (it [today]|today)",
 ]
 
 
-@tool(phrases=[Phrases(_CLOCK)], reads_only=True)
+def _city(_: Scene, slots: dict[str, str]) -> Arguments | None:
+    """Only the best known: many a zone's city has a namesake."""
+    zones = [zone for zone in _CITIES if name_words(zone.rpartition("/")[2]) == name_words(slots["city"])]
+    return {"zone": zones[0]} if zones else None
+
+
+_ELSEWHERE = ["(what time is it|what is the [current] time|tell me the time) [now|right now] in {city} [now|right now]"]
+_CITIES = word_set(
+    """Europe/London Europe/Paris Europe/Berlin Europe/Madrid Europe/Rome Europe/Amsterdam Europe/Lisbon Europe/Dublin
+    Europe/Moscow Europe/Istanbul Europe/Stockholm Europe/Warsaw Asia/Tokyo Asia/Seoul Asia/Shanghai Asia/Hong_Kong
+    Asia/Singapore Asia/Bangkok Asia/Dubai Asia/Kolkata Asia/Jakarta Asia/Manila Australia/Sydney Pacific/Auckland
+    Pacific/Honolulu Africa/Cairo Africa/Lagos Africa/Nairobi Africa/Johannesburg America/New_York America/Chicago
+    America/Denver America/Los_Angeles America/Toronto America/Mexico_City America/Sao_Paulo"""
+)
+
+
+@tool(phrases=[Phrases(_CLOCK), Phrases(_ELSEWHERE, _city)], reads_only=True)
 def time_show(context: Context, zone: str = "") -> Outcome:
     """Tell the time and date: here, or in an IANA `zone` such as Asia/Tokyo."""
     now, place = context.now, ""

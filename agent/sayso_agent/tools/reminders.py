@@ -1,6 +1,5 @@
 """Reminders and alarms."""
 
-import re
 import sqlite3
 from contextlib import suppress
 from datetime import datetime
@@ -8,65 +7,25 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from sayso_agent.cache.free_text import is_plain
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken import moments
-from sayso_agent.spoken.durations import counted, duration_s, duration_text, seconds_in
+from sayso_agent.spoken.durations import counted, duration_s, duration_text
 from sayso_agent.spoken.moments import MORNING_FROM, WAKING_FROM, moment_text
-from sayso_agent.spoken.numbers import with_digits
 from sayso_agent.spoken.repeats import first_of, repeat_rule, rule_text
+from sayso_agent.tools import reminder_phrases as phrases
 from sayso_agent.tools.naming import named
 from sayso_agent.tools.replies import numbered
 from sayso_agent.tools.timers import unheard
-from sayso_agent.tools.tool import Arguments, Context, Filled, Outcome, Phrases, Scene, tool
+from sayso_agent.tools.tool import Context, Filled, Outcome, Scene, tool
 
 When = Annotated[Filled, Meta(description="As spoken, in English, such as “half past seven tomorrow”; or ISO 8601.")]
 Repeat = Annotated[str, Meta(description="Such as “every day”, “weekdays”, “Monday and Friday” or “every 2 weeks”.")]
 Kind = Literal["reminder", "alarm", "any"]
 
 _SNOOZABLE_S = 3600
-# Part of the time may have been left in the task.
-_HOLDS_A_TIME = re.compile(r"\d|\b(morning|afternoon|evening|night|day|days|weekday|weekdays|weeks|year|\w+days)\b")
 
 
-def _is_time(scene: Scene, spoken: str) -> bool:
-    with suppress(ToolError):
-        when, said = moments.moment(spoken, scene.now), moments.understand(spoken, scene.now)
-        # A bare hour that comes out in the dead of night, or a bare stretch, is for the model to weigh.
-        is_open = said.clock is not None and len(said.clock.readings) > 1
-        return not (is_open and when.hour < WAKING_FROM) and not moments.is_stretch(spoken)
-    return False
-
-
-def _alarm(scene: Scene, slots: dict[str, str]) -> Arguments | None:
-    return slots | {"alarm": True} if _is_time(scene, slots["when"]) else None
-
-
-def _waking(scene: Scene, slots: dict[str, str]) -> Arguments | None:
-    """At three in the afternoon, "wake me at seven" could be a nap or a night."""
-    if not (arguments := _alarm(scene, slots)):
-        return None
-    said = moments.understand(slots["when"], scene.now)
-    is_open = said.clock is not None and len(said.clock.readings) > 1
-    return None if is_open and moments.moment(slots["when"], scene.now, WAKING_FROM).hour >= 12 else arguments
-
-
-def _reminder(scene: Scene, slots: dict[str, str]) -> Arguments | None:
-    # A bare number may belong to the task, as in "to take bus 7".
-    is_marked = (
-        slots["when"].casefold().startswith(("at ", "in ", "on ", "tomorrow", "tonight", "today", "this", "next"))
-    )
-    is_task = is_plain(slots["text"]) and not _HOLDS_A_TIME.search(with_digits(slots["text"]))
-    return slots if is_marked and is_task and _is_time(scene, slots["when"]) else None
-
-
-@tool(
-    phrases=[
-        Phrases(["(set|create|make) [me] [an|the|my] alarm [for] {when}"], _alarm),
-        Phrases(["wake me [up] {when}"], _waking),
-        Phrases(["remind me to {text} {when}", "remind me {when} to {text}"], _reminder),
-    ]
-)
+@tool(phrases=phrases.SET, learns="any text", takes=phrases.is_clear)
 def reminder_set(context: Context, when: When, text: str = "", repeat: Repeat = "", alarm: bool = False) -> Outcome:
     """Set a reminder, or with `alarm` an alarm, which rings until it is stopped. `when` is its first time."""
     now, text = context.now, " ".join(text.split())
@@ -82,12 +41,7 @@ def reminder_set(context: Context, when: When, text: str = "", repeat: Repeat = 
     return Outcome(f"{kind.title()} set {_for(due, now)}{again}{': ' * bool(text)}{text}.{unheard(context)}")
 
 
-def _showing(plural: str, kind: Kind) -> Phrases:
-    templates = [f"(show|list|read|check) [me] [all] (the|my) {plural}", f"what {plural} (do i have|are set) [set]"]
-    return Phrases([*templates, f"what are my {plural}"], lambda *_: {"kind": kind})
-
-
-@tool(phrases=[_showing("reminders", "reminder"), _showing("alarms", "alarm")], reads_only=True)
+@tool(phrases=phrases.SHOW, reads_only=True)
 def reminder_show(context: Context, kind: Kind = "any") -> Outcome:
     """Show the reminders and alarms."""
     lines = [_line(context, row) for row in _rows(context, kind)]
@@ -95,7 +49,7 @@ def reminder_show(context: Context, kind: Kind = "any") -> Outcome:
     return Outcome(numbered(f"Your {plural}:", lines) if lines else f"You have no {plural.replace('and', 'or')}.")
 
 
-@tool()
+@tool(phrases=phrases.CANCEL)
 def reminder_cancel(context: Context, which: str = "", kind: Kind = "any") -> Outcome:
     """Cancel a reminder or alarm. `which` is words from it, or its time, or both, or “all”."""
     rows, which = _rows(context, kind), which.strip().casefold()
@@ -117,11 +71,7 @@ def reminder_cancel(context: Context, which: str = "", kind: Kind = "any") -> Ou
     return Outcome(f"Cancelled {what}.")
 
 
-def _snoozing(_: Scene, slots: dict[str, str]) -> Arguments | None:
-    return slots if not slots or seconds_in(slots["duration"]) else None
-
-
-@tool(phrases=[Phrases(["snooze [it|that|[the] (alarm|reminder|timer)] [for {duration}]"], _snoozing)])
+@tool(phrases=[phrases.SNOOZE])
 def reminder_snooze(context: Context, duration: Filled = "10 minutes", id: int = 0) -> Outcome:
     """Make what has just rung ring again later. Leave `id` out."""
     now, seconds = context.now.timestamp(), duration_s(duration)

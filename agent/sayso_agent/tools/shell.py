@@ -20,7 +20,7 @@ def _ask(context: Context, command: str, **_: object) -> Question:
     return Question(f"Run this command in {workspace}?", command, [rule])
 
 
-@tool(question=_ask)
+@tool(question=_ask, learns="never")
 async def bash(context: Context, command: Filled, timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 120) -> Outcome:
     """Run a command in the workspace: in bash, or in PowerShell on Windows. It gets no input. The user is asked."""
     surroundings = context.surroundings

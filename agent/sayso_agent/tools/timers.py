@@ -8,13 +8,12 @@ from msgspec import Meta
 from sayso_agent.alarms import timer_name, will_ring
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken.durations import counted, duration_s, duration_text, seconds_in
+from sayso_agent.tools import timer_phrases as phrases
 from sayso_agent.tools.naming import named
 from sayso_agent.tools.replies import numbered, series
-from sayso_agent.tools.tool import Arguments, Context, Filled, Outcome, Phrases, Scene, tool
+from sayso_agent.tools.tool import Context, Filled, Outcome, Scene, tool
 
 Which = Annotated[str, Meta(description="A timer's label or length, or “all”. Leave it out if there is only one.")]
-
-_THE_TIMER = "[the|my] timer"
 
 
 def unheard(scene: Scene) -> str:
@@ -22,26 +21,11 @@ def unheard(scene: Scene) -> str:
     return "" if will_ring(scene.store) else " Sayso is not running, so it will not ring until you start `sayso`."
 
 
-def _length(_: Scene, slots: dict[str, str]) -> Arguments | None:
-    return slots if seconds_in(slots["duration"]) else None
-
-
 def _timers(scene: Scene) -> list[sqlite3.Row]:
     return scene.store.rows("SELECT * FROM alarms WHERE kind = 'timer' ORDER BY due IS NULL, due")
 
 
-def _if_only_one(scene: Scene, _: dict[str, str]) -> Arguments | None:
-    return {} if len(_timers(scene)) <= 1 else None
-
-
-_SET = [
-    "(set|start|create|make|put on) [me] [a|the] timer (for|of) {duration}",
-    "(set|start|create|make|put on) [me] (a|an) {duration} timer",
-    "timer [for] {duration}",
-]
-
-
-@tool(phrases=[Phrases(_SET, _length)])
+@tool(phrases=[phrases.SET], learns="any text", takes=phrases.is_clear)
 def timer_set(context: Context, duration: Filled, label: str = "") -> Outcome:
     """Start a timer. `duration` is as spoken, such as “an hour and a half”."""
     seconds = duration_s(duration)
@@ -50,14 +34,7 @@ def timer_set(context: Context, duration: Filled, label: str = "") -> Outcome:
     return Outcome(f"Started a {label + ' ' * bool(label)}timer for {duration_text(seconds)}.{unheard(context)}")
 
 
-_SHOW = [
-    "(show|list|check) [me] [the|my] (timer|timers)",
-    f"how (much time|long) (is left|is there left|do i have left|left|is remaining) on {_THE_TIMER}",
-    "(what timers are running|timer status)",
-]
-
-
-@tool(phrases=[Phrases(_SHOW)], reads_only=True)
+@tool(phrases=[phrases.SHOW], reads_only=True)
 def timer_show(context: Context) -> Outcome:
     """Show the timers and the time left on each."""
     lines = [
@@ -67,12 +44,7 @@ def timer_show(context: Context) -> Outcome:
     return Outcome(numbered("Your timers:", lines) if lines else "No timer is running.")
 
 
-@tool(
-    phrases=[
-        Phrases([f"(cancel|delete|stop|clear) {_THE_TIMER}"], _if_only_one),
-        Phrases(["(cancel|delete|stop|clear) all [of] [the|my] timers"], lambda *_: {"which": "all"}),
-    ]
-)
+@tool(phrases=phrases.CANCEL)
 def timer_cancel(context: Context, which: Which = "") -> Outcome:
     """Cancel a timer."""
     timers = _chosen(_timers(context), which, "timer")
@@ -81,7 +53,7 @@ def timer_cancel(context: Context, which: Which = "") -> Outcome:
     return Outcome(f"Cancelled {_names(timers)}.")
 
 
-@tool(phrases=[Phrases([f"pause {_THE_TIMER}"], _if_only_one)])
+@tool(phrases=phrases.PAUSE)
 def timer_pause(context: Context, which: Which = "") -> Outcome:
     """Pause a timer."""
     timers = _chosen([timer for timer in _timers(context) if timer["due"] is not None], which, "running timer")
@@ -90,7 +62,7 @@ def timer_pause(context: Context, which: Which = "") -> Outcome:
     return Outcome(f"Paused {_names(timers)}.")
 
 
-@tool(phrases=[Phrases([f"(resume|continue|unpause) {_THE_TIMER}"], _if_only_one)])
+@tool(phrases=phrases.RESUME)
 def timer_resume(context: Context, which: Which = "") -> Outcome:
     """Resume a paused timer."""
     timers = _chosen([timer for timer in _timers(context) if timer["due"] is None], which, "paused timer")

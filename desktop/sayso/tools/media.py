@@ -7,13 +7,11 @@ from typing import Annotated
 from msgspec import Meta
 
 from sayso.platform.player import Control, Player, Playing, system_player
+from sayso.tools import media_phrases as phrases
 from sayso.tools.music_library import Track
-from sayso_agent.spoken.numbers import with_digits
-from sayso_agent.tools.tool import Arguments, Context, Outcome, Phrases, Scene, tool
+from sayso_agent.tools.tool import Context, Outcome, tool
 
-MUSIC = "[the|this|my] (music|song|track|playback)"
 _SETTLES_S = 0.5
-_STEP = 10
 
 
 def _player(context: Context) -> Player:
@@ -46,25 +44,25 @@ async def send(context: Context, control: Control) -> Outcome:
     return await asyncio.to_thread(work)
 
 
-@tool(phrases=[Phrases([f"pause [{MUSIC}]", f"stop {MUSIC}", "stop playing"])])
+@tool(phrases=[phrases.PAUSE], learns="any text")
 async def media_pause(context: Context) -> Outcome:
     """Pause whatever is playing."""
     return await send(context, "Pause")
 
 
-@tool(phrases=[Phrases(["[play|skip to|go to] [the] next (song|track)", "skip [the|this] (song|track)"])])
+@tool(phrases=[phrases.NEXT], learns="any text")
 async def media_next(context: Context) -> Outcome:
     """Skip to the next track."""
     return await send(context, "Next")
 
 
-@tool(phrases=[Phrases(["[play|go to|go back to] [the] previous (song|track)"])])
+@tool(phrases=[phrases.PREVIOUS], learns="any text")
 async def media_previous(context: Context) -> Outcome:
     """Go back a track."""
     return await send(context, "Previous")
 
 
-@tool(phrases=[Phrases(["(what's|what is) playing [now]", "what song is (this|playing)"])], reads_only=True)
+@tool(phrases=[phrases.STATUS], reads_only=True)
 async def media_status(context: Context) -> Outcome:
     """Say what is playing."""
     playing = await asyncio.to_thread(_player(context).playing)
@@ -73,27 +71,7 @@ async def media_status(context: Context) -> Outcome:
     )
 
 
-def _level(_: Scene, slots: dict[str, str]) -> Arguments | None:
-    number = with_digits(slots["level"]).removesuffix("%").removesuffix("percent").strip()
-    # "Volume five" is as likely out of ten.
-    is_clear = number.isdecimal() and int(number) <= 100 and (int(number) > 10 or number != with_digits(slots["level"]))
-    return {"level": int(number)} if is_clear else None
-
-
-def _turning(way: str, verbs: str, change: int) -> Phrases:
-    templates = [f"[turn] [the] volume {way}", f"turn {way} the (volume|sound|music)", f"({verbs}) the volume"]
-    return Phrases(templates, lambda *_: {"change": change})
-
-
-@tool(
-    phrases=[
-        Phrases(["(set|turn|change) [the] volume to {level}"], _level),
-        _turning("up", "raise|increase", _STEP),
-        _turning("down", "lower|decrease|reduce", -_STEP),
-        Phrases(["mute [the] (sound|volume|audio|speakers)"], lambda *_: {"mute": True}),
-        Phrases(["unmute [the] (sound|volume|audio|speakers)"], lambda *_: {"mute": False}),
-    ]
-)
+@tool(phrases=phrases.VOLUME, learns="any text")
 async def media_volume(
     context: Context, level: Annotated[int, Meta(ge=0, le=100)] | None = None, change: int = 0, mute: bool | None = None
 ) -> Outcome:

@@ -10,13 +10,14 @@ from msgspec import Meta
 from sayso import paths
 from sayso.platform.apps import open_with_default
 from sayso.platform.player import system_player
-from sayso.tools.media import MUSIC, send
-from sayso.tools.music_library import Library, Track
+from sayso.tools.media import send
+from sayso.tools.media_phrases import RESUME
+from sayso.tools.music_library import Library, Track, playlists_in
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken.durations import counted
 from sayso_agent.tools.naming import named, the_one
 from sayso_agent.tools.replies import numbered
-from sayso_agent.tools.tool import Context, Outcome, Phrases, Tool, tool
+from sayso_agent.tools.tool import Arguments, Context, Outcome, Phrases, Scene, Tool, tool
 
 Kind = Literal["any", "song", "artist", "album", "playlist"]
 
@@ -27,10 +28,15 @@ SERVICES = {
     "deezer": ("Deezer", "https://www.deezer.com/search/"),
     "tidal": ("Tidal", "https://listen.tidal.com/search?q="),
 }
+_PLAYLIST = ["(play|start|put on) (my|the) {name} playlist", "(play|start|put on) [my|the] playlist {name}"]
 
 
 def music_tools(folder: Path, service: str) -> list[Tool]:
-    @tool(phrases=[Phrases([f"(resume|unpause|continue) {MUSIC}", "(resume|continue) playing", "play the music"])])
+    def playlist(_: Scene, slots: dict[str, str]) -> Arguments | None:
+        found = named(slots["name"], playlists_in(folder), lambda file: file.stem, exactly=True)
+        return slots | {"kind": "playlist"} if len(found) == 1 else None
+
+    @tool(phrases=[RESUME, Phrases(_PLAYLIST, playlist)], learns="any text")
     async def media_play(
         context: Context, name: str = "", kind: Kind = "any", track: Annotated[int, Meta(ge=1)] = 1
     ) -> Outcome:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ import msgspec
 
 from sayso import paths
 
+_PLAYLISTS = (".m3u", ".m3u8")
 _SOUND = {".mp3", ".flac", ".ogg", ".opus", ".m4a", ".aac", ".wav", ".wma", ".aiff"}
 
 
@@ -26,6 +28,16 @@ class Track(msgspec.Struct, array_like=True):
         return f"{self.title} by {self.artist}" if self.artist else self.title
 
 
+def playlists_in(folder: Path) -> list[Path]:
+    return [Path(place) for place, suffix in _files(folder) if suffix in _PLAYLISTS]
+
+
+def _files(folder: Path) -> Iterator[tuple[str, str]]:
+    for parent, _, names in os.walk(folder):
+        for name in sorted(name for name in names if not name.startswith(".")):
+            yield f"{parent}{os.sep}{name}", name[name.rfind(".") :].lower()
+
+
 class Library:
     """Tags are read once for each file, and kept in an index that can be deleted at any time."""
 
@@ -37,13 +49,11 @@ class Library:
         self._by_place = {track.place: track for track in known}
         self.tracks: list[Track] = []
         self.playlists: list[Path] = []
-        for parent, _, names in os.walk(folder):
-            for name in sorted(name for name in names if not name.startswith(".")):
-                suffix = name[name.rfind(".") :].lower()
-                if suffix in (".m3u", ".m3u8"):
-                    self.playlists.append(Path(parent, name))
-                elif suffix in _SOUND:
-                    self.tracks.append(self._track(f"{parent}{os.sep}{name}"))
+        for place, suffix in _files(folder):
+            if suffix in _PLAYLISTS:
+                self.playlists.append(Path(place))
+            elif suffix in _SOUND:
+                self.tracks.append(self._track(place))
         if self.tracks != known:
             with suppress(UnicodeEncodeError):  # A file name that is not text.
                 paths.private(index).write_bytes(msgspec.json.encode(self.tracks))

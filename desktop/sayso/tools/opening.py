@@ -23,13 +23,21 @@ def _installed(scene: Scene, slots: dict[str, str]) -> Arguments | None:
     return slots if len(named(slots["name"], apps, lambda app: app.name, exactly=True)) == 1 else None
 
 
+def _all_apps(scene: Scene) -> list[str]:
+    return [app.name for app in installed_apps(scene.surroundings.environment)]
+
+
 def _app_names(scene: Scene) -> list[str]:
     """Only those that somebody might say: the rest would cost time, and sway the transcript's style."""
-    names = (app.name for app in installed_apps(scene.surroundings.environment))
-    return [name for name in names if re.fullmatch(r"\w+( \w+){0,2}", name)][:_HINTED_APPS]
+    return [name for name in _all_apps(scene) if re.fullmatch(r"\w+( \w+){0,2}", name)][:_HINTED_APPS]
 
 
-@tool(phrases=[Phrases(["(open|launch|start) [up] {name}"], _installed)], vocabulary=_app_names)
+@tool(
+    phrases=[Phrases(["(open|launch|start|run|fire up) [up] {name} [app]"], _installed)],
+    vocabulary=_app_names,
+    learns="any text",
+    names={"name": _all_apps},
+)
 async def open_app(context: Context, name: Filled) -> Outcome:
     """Start an installed app."""
     environment = context.surroundings.environment

@@ -10,7 +10,7 @@ from sayso_agent.errors import ToolError
 from sayso_agent.tools import files
 from sayso_agent.tools.access import locate
 from sayso_agent.tools.naming import named, the_one
-from sayso_agent.tools.tool import Context, Filled, Outcome, tool
+from sayso_agent.tools.tool import Arguments, Context, Filled, Outcome, Phrases, Scene, tool
 from sayso_agent.trust import Question
 
 Arrangement = Literal[
@@ -45,7 +45,18 @@ async def vscode_open(context: Context, path: Filled, line: Annotated[int, Meta(
     return Outcome(f"Opened {target.name}{f' at line {line}' * bool(line)} in VS Code.")
 
 
-@tool()
+def _projects(_: Scene) -> list[str]:
+    return [path.name.removesuffix(".code-workspace") for path in link.recent_projects()]
+
+
+def _recent(scene: Scene, slots: dict[str, str]) -> Arguments | None:
+    return slots if len(named(slots["name"], _projects(scene), str, exactly=True)) == 1 else None
+
+
+_OPEN = ["open [up] (the|my) {name} project [in (vs code|vscode|code)]", "open [the] project {name}"]
+
+
+@tool(phrases=[Phrases(_OPEN, _recent)], learns="any text", names={"name": _projects})
 async def vscode_project(context: Context, name: Filled) -> Outcome:
     """Open one of VS Code's recent projects by its spoken name."""
     projects, spoken = link.recent_projects(), name.casefold().removesuffix(" project")
@@ -82,7 +93,7 @@ async def _ask_to_run(context: Context, name: str) -> Question:
     return Question(f"Run VS Code's task “{task['name']}”?", task["command"])
 
 
-@tool(question=_ask_to_run)
+@tool(question=_ask_to_run, learns="never")
 async def vscode_task(context: Context, name: Filled) -> Outcome:
     """Start a task of the project that is open in VS Code. The user is asked first."""
     task = context.found["task"]
@@ -90,7 +101,13 @@ async def vscode_task(context: Context, name: Filled) -> Outcome:
     return Outcome(f"Started the task {task['name']} in VS Code.")
 
 
-@tool()
+@tool(
+    phrases=[
+        Phrases(["split the editor [[to the] right]"], lambda *_: {"how": "split-right"}),
+        Phrases(["split the editor down"], lambda *_: {"how": "split-down"}),
+    ],
+    learns="any text",
+)
 async def vscode_arrange(_: Context, how: Arrangement) -> Outcome:
     """Split or arrange VS Code's editors."""
     groups = await link.tell("arrange", how=how)
