@@ -131,6 +131,7 @@ MIGRATIONS = [
         detail TEXT NOT NULL,
         status TEXT NOT NULL DEFAULT 'pending',
         owner TEXT NOT NULL,
+        assigned_in TEXT NOT NULL,
         after TEXT NOT NULL,
         result TEXT NOT NULL DEFAULT '',
         offered TEXT NOT NULL DEFAULT ''

@@ -59,6 +59,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         (CLEAN.replace("description", "descripton"), 1, "no description"),
         (CLEAN.replace(ABOUT, ""), 3, "description is empty"),
         (CLEAN.replace(ABOUT, '"Tea" time'), 3, "not YAML"),
+        (CLEAN.replace("name: tea", "name: \x1b[1mtea"), 2, "control character"),
         (CLEAN.replace("name: tea", "name: [a, b]"), 2, "not text"),
         (CLEAN.replace("name: tea", "name: ../tea"), 2, "cannot be a name"),
         (CLEAN.replace("name: tea", "name: tea\nname: coffee"), 3, "second name"),

@@ -17,6 +17,7 @@ from tests.desktop.test_chat import Chat
 from tests.manual import examples
 from tests.program import COMMAND, sayso, until
 from tests.servers.claude import Status, call
+from tests.servers.collector import Collector
 
 claude, opens, office = fixtures.claude, fixtures.opens, fixtures.office
 
@@ -110,6 +111,25 @@ async def test_a_teammate_that_runs_ahead_waits_for_its_task_and_a_cancelled_one
     await office.says("Go without", call("task_update", id=2, after=[]))
     await office.quiet()
     assert office.state("writer").text == "I gave up.\n\nLeft undone: task 2."
+
+
+async def test_a_new_teammate_does_not_take_up_an_old_namesakes_task(office, claude):
+    await office.says("Plan it", call("task_create", title="Delete the drafts", owner="scout"))
+    await office.says("/new")
+    assert "not given task 1" in await office.says("Start the job", spawn("scout"))
+    await office.quiet()
+    assert "drafts" not in json.dumps(claude.sent_by("scout"))
+
+
+async def test_a_teammates_work_is_a_trace_with_none_of_its_words(opens, claude, monkeypatch):
+    with Collector() as collector:
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
+        claude.has("quokka", call("calculate", expression="1 + 1"))
+        await (office := opens()).says("Start the job", spawn("quokka", "Count quokkas."))
+        await office.quiet()
+        await office.pipeline.close()
+    assert [span.name.split()[0] for span in collector.traces()[1]] == ["turn", "chat", "execute_tool", "chat"]
+    assert b"quokka" not in collector.received
 
 
 async def test_a_message_reaches_a_working_teammate_at_its_next_step(office, claude):

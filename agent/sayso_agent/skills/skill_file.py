@@ -85,7 +85,8 @@ def _scalar(path: Path, line: int, key: str, value: str) -> str:
     try:
         parsed = yaml.load(f"{key}: {value}", yaml.BaseLoader)[key]  # It builds only strings, lists and mappings.
     except yaml.YAMLError as error:
-        raise broken(path, line, f"its {key} is not YAML ({getattr(error, 'problem', error)})", remedy) from None
+        problem = getattr(error, "problem", "it holds a control character")
+        raise broken(path, line, f"its {key} is not YAML ({problem})", remedy) from None
     if not isinstance(parsed, str):
         raise broken(path, line, f"its {key} is not text", remedy)
     return parsed

@@ -19,6 +19,7 @@ class Task(msgspec.Struct, frozen=True):
     detail: str
     status: Status
     owner: str
+    assigned_in: str  # The conversation in which it was given its owner.
     after: str  # The ids of the tasks that come first, with spaces between.
     result: str
     offered: str  # The conversation that has been told that it is ready.

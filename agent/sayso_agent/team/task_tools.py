@@ -19,6 +19,7 @@ def task_create(
         title=" ".join(title.split()),
         detail=detail,
         owner=spelled(owner),
+        assigned_in=context.conversation.id,
         after=_order(Board(context), 0, after or []),
     )
     return _changed(context, id)
@@ -30,17 +31,18 @@ def task_update(
     id: int,
     status: Status | None = None,
     result: str | None = None,
-    owner: str | None = None,
+    owner: str = "",
     after: list[int] | None = None,
 ) -> Outcome:
     """Change a task of the team's. Its `result` is handed to the tasks that come after it."""
     board, speaker = Board(context), Roster(context).speaker(context.conversation.id)
     task = board.get(id)
     if speaker != LEAD:
-        _check_right(task, speaker, reorders=after is not None)
-        owner = speaker if owner is None and status else owner  # To start a task that is nobody's is to claim it.
+        _check_right(task, speaker, reorders=after is not None and set(after) != set(map(int, task.after.split())))
+        owner = owner or speaker * bool(status and not task.owner)  # To start a task that is nobody's is to claim it.
     order = None if after is None else _order(board, id, after)
-    given = {"status": status, "result": result, "owner": owner and spelled(owner), "after": order}
+    given = {"status": status, "result": result, "after": order}
+    given |= {"owner": spelled(owner), "assigned_in": context.conversation.id} if owner else {}
     given["offered"] = "" if status == "pending" and speaker == LEAD else None
     context.changes.update("tasks", id, **{name: value for name, value in given.items() if value is not None})
     board = Board(context)

@@ -44,7 +44,8 @@ class Team:
         scene = Scene(scene.store, scene.surroundings)
         return replace(await self._lead().role(), scene=scene, model=lambda: self._lead().model)
 
-    def spawn(self, context: Context, name: str, role: str, brief: str) -> Teammate:
+    def spawn(self, context: Context, name: str, role: str, brief: str) -> str:
+        """Gives the reply."""
         roster = Roster(context)
         if (namesake := roster.find(name)) and namesake.state in BUSY:
             raise ToolError(f"{name} is already at work. Send it a message, or choose another name.")
@@ -53,12 +54,19 @@ class Team:
         (conversation := Conversation(context.store, DELEGATED)).touch()
         roster.add(name, role, brief, " ".join(tools), conversation.id)
         self._renew(context, name)
+        reply = f"Started {name} ({role})."
+        # Names are used again, and what an old namesake left undone is no part of the new job.
+        if stale := [task for task in Board(context).open_for(name) if task.assigned_in != context.conversation.id]:
+            for task in stale:
+                context.store.rows("UPDATE tasks SET owner = '' WHERE id = ?", task.id)
+            reply += f" It was not given {numbers(stale)}, from another conversation."
         if blockers := Board(context).holding_up(name):
-            self._set(roster, name, "waiting", f"It waits for {numbers(blockers)}.")
+            self._set(roster, name, "waiting", waiting := f"It waits for {numbers(blockers)}.")
+            reply += f" {waiting}"
         else:
             self._start(roster, name)
         self.stir(roster)
-        return roster.named(name)
+        return reply
 
     def send(self, context: Context, to: str, text: str) -> None:
         roster = Roster(context)

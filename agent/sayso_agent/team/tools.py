@@ -5,7 +5,7 @@ import re
 from sayso_agent.cache.words import word_set
 from sayso_agent.errors import ToolError
 from sayso_agent.team.researcher import research
-from sayso_agent.team.roster import LEAD, Roster, Teammate, spelled
+from sayso_agent.team.roster import BUSY, LEAD, Roster, Teammate, spelled
 from sayso_agent.team.team import Team
 from sayso_agent.tools.replies import clipped, series
 from sayso_agent.tools.tool import Arguments, Commit, Context, Filled, Outcome, Phrases, Scene, tool
@@ -37,16 +37,11 @@ async def teammate_spawn(context: Context, name: Filled, role: Filled, brief: Fi
     for it: the user is told when it finishes."""
     if not _NAME.fullmatch(name := spelled(name)) or name in _NOT_NAMES:
         raise ToolError(f"“{name}” cannot be a teammate's name. Choose one word, such as scout.")
-
-    def spawn() -> Outcome:
-        mate = _team(context).spawn(context, name, " ".join(role.split()), brief)
-        return Outcome(f"Started {name} ({mate.role})." + f" {mate.text}" * (mate.state == "waiting"))
-
-    return spawn
+    return lambda: Outcome(_team(context).spawn(context, name, " ".join(role.split()), brief))
 
 
 def _vocabulary(scene: Scene) -> list[str]:
-    return [mate.name for mate in Roster(scene).all() if mate.state in ("working", "waiting")]
+    return [mate.name for mate in Roster(scene).all() if mate.state in BUSY]
 
 
 @tool(
