@@ -129,7 +129,11 @@ class Pipeline:
         self.team.call_roll()
 
     def prepare(self) -> None:
+        async def read_the_cache() -> None:  # As a chore, so that the model's has started by then.
+            self.agent.cache.prepare()
+
         self._chores.start(self.agent.model.prepare())
+        self._chores.start(read_the_cache())
         self.agent.toolbox.start()
 
     def is_complete(self, text: str) -> bool:

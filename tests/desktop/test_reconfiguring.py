@@ -1,6 +1,7 @@
 """What holds when the settings change, and what child processes see of them."""
 
 from sayso.settings import Sources
+from sayso_agent.cache.cache import Cache
 from tests.desktop import office as fixtures
 
 claude, opens, office = fixtures.claude, fixtures.opens, fixtures.office
@@ -20,6 +21,15 @@ async def test_a_switch_of_provider_holds_until_the_model_setting_changes(office
     assert after("") == ("local", "qwen:7b")
     assert "opus" in after(f'model = "opus"\n{LOCAL}')[1]
     assert "sonnet" in after(LOCAL)[1]
+
+
+async def test_the_cache_is_read_ahead_of_the_first_request_and_again_with_new_settings(office, monkeypatch):
+    prepared = []
+    monkeypatch.setattr(Cache, "prepare", lambda cache: prepared.append(cache))
+    for begin in (office.pipeline.stay, office.pipeline.reconfigure):
+        begin()
+        await office.until(lambda: office.pipeline.agent.cache in prepared)
+    assert len(prepared) == 2
 
 
 def test_no_headers_reach_a_child_process():
