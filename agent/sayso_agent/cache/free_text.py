@@ -44,7 +44,8 @@ DECISIVE = (
     | word_set("why who where every daily weekly twice did was were has been")
 )
 _ENGLISH = word_set(
-    "my what play add set show turn need needs put open find weather with from for out note list please about get look by"
+    """my what play add set show turn need needs put open find weather with from for out note list please about get
+    look by"""
 )
 _OFTEN_ENGLISH = word_set("to at me in on of is it up i we")
 _LONGEST = 8

@@ -27,6 +27,7 @@ class Habits:
     slot_sets: set[frozenset[str]] = field(default_factory=set)
     shapes: dict[str, dict[str, int]] = field(default_factory=dict)  # The slots that each has filled, and how often.
     gaps: dict[tuple[str, str], dict[str, set[str]]] = field(default_factory=dict)  # By neighbours, then by slot.
+    followers: dict[str, set[str]] = field(default_factory=dict)  # The slots for text that have come after each.
     spellings: dict[tuple[str, str], str] = field(default_factory=dict)  # By slot and key.
     articles: dict[str, int] = field(default_factory=dict)  # By slot: above 0 if the model mostly keeps them.
     in_digits: set[str] = field(default_factory=set)  # The slots whose numbers the model writes so.
@@ -49,6 +50,8 @@ class Habits:
         for value in lesson.values:
             at = padded.index(value.slot)
             self.gaps.setdefault((padded[at - 1], padded[at + 1]), {}).setdefault(value.slot, set()).add(value.shape)
+            if slot_of(value.slot).form == "text":
+                self.followers.setdefault(padded[at - 1], set()).add(value.slot)
             self._add_value(value)
 
     def _add_value(self, value: Value) -> None:

@@ -73,8 +73,6 @@ class Reader:
         self._lent = lent
         self._said, self._action, self._habits, self._names = said, action, habits, names
         self._known: dict[int, list[Filling]] = {}
-        for start, stop in said.spans():
-            self._known.setdefault(start, []).extend(self._fillings(start, stop))
 
     def readings(
         self, at: int = 0, wording: Wording = (), fillings: tuple[Filling, ...] = (), new: int = 0
@@ -87,14 +85,14 @@ class Reader:
         follows_free = bool(fillings) and fillings[-1].is_free and fillings[-1].stop == at
         if at in self._said.padding:
             # After free text it may be the end of a name, as in "Pray for Me".
-            if not follows_free and not any(each.stop == at + 1 for each in self._known[at]):
+            if not follows_free and not any(each.stop == at + 1 for each in self._known_at(at)):
                 yield from self.readings(at + 1, wording, fillings, new)
         elif tokens[at] in habits.fixed and self._may_follow(wording, fillings, tokens[at]):
             doubt = new + ((last, tokens[at]) not in habits.joins)
             if doubt <= MOST_NEW_JOINS:
                 yield from self.readings(at + 1, (*wording, tokens[at]), fillings, doubt)
         has_room = sum(filling.is_free for filling in fillings) < _MOST_FREE and not follows_free
-        for filling in [*self._known[at], *(self._free(at, last) if has_room else ())]:
+        for filling in [*self._known_at(at), *(self._free(at, last) if has_room else ())]:
             slot = filling.slot
             if slot not in wording and (last, slot) in habits.joins and self._may_follow(wording, fillings, slot):
                 yield from self.readings(filling.stop, (*wording, slot), (*fillings, filling), new)
@@ -109,6 +107,12 @@ class Reader:
             return len(held.get(last, ())) > _LIKELY * sum(map(len, held.values()))
         is_number = slot_of(last).form != "text" or NUMBER in shape_of(self._said.folded(filling.start, filling.stop))
         return not is_number or (last, token) in self._habits.joins
+
+    def _known_at(self, start: int) -> list[Filling]:
+        if start not in self._known:
+            stops = range(start + 1, min(len(self._said.tokens), start + LONGEST_VALUE) + 1)
+            self._known[start] = [filling for stop in stops for filling in self._fillings(start, stop)]
+        return self._known[start]
 
     def _fillings(self, start: int, stop: int) -> Iterator[Filling]:
         habits, words = self._habits, self._said.folded(start, stop)
@@ -135,8 +139,7 @@ class Reader:
 
     def _free(self, start: int, last: str) -> Iterator[Filling]:
         said, habits = self._said, self._habits
-        slots = {slot for (before, _), held in habits.gaps.items() if before == last for slot in held}
-        if not (slots := {slot for slot in slots if slot_of(slot).form == "text"}):
+        if not (slots := sorted(habits.followers.get(last, ()))):
             return
         for stop in range(start + 1, min(len(said.tokens), start + LONGEST_VALUE) + 1):
             word, text = said.tokens[stop - 1], said.text(start, stop)
@@ -150,7 +153,7 @@ class Reader:
                 continue
             if last in JOINING and said.tokens[start] in COMMANDS:
                 return
-            inside = [each for at in range(start, stop) for each in self._known[at] if each.stop <= stop]
+            inside = [each for at in range(start, stop) for each in self._known_at(at) if each.stop <= stop]
             for slot in slots:
                 if all(each.slot == slot and (each.start, each.stop) != (start, stop) for each in inside):
                     yield Filling(slot, start, stop, self._text(slot, start, stop), is_free=True)

@@ -42,8 +42,15 @@ def is_typed(word: str) -> bool:
 
 
 @lru_cache(4096)
+def _is_written_one_way(word: str) -> bool:
+    return word.isalpha() and word not in ("percent", "second") and with_digits(word) == word
+
+
+@lru_cache(4096)
 def key_of(words: tuple[str, ...]) -> str:
     """The same however the transcriber wrote its numbers."""
+    if all(map(_is_written_one_way, words)):
+        return " ".join(words)
     text = re.sub(r"(?<=\d) ?([ap])\.?m\b", r" \1m", with_digits(" ".join(words)))
     return text.replace(" percent", " %")
 

@@ -52,6 +52,8 @@ def _timing(slots: dict[str, str]) -> Arguments | None:
     if "length" in slots:
         return {"when": f"in {slots['length']}"} if seconds_in(slots["length"]) else None
     when, repeat = slots["when"], slots.get("repeat", "")
+    if when.casefold().endswith((" on", " the")):
+        return None
     if "day" in slots:
         when = f"{when} {slots['day']}"
     if repeat and not re.match(r"every|each|daily|(on )?\w+(days|ends)\b", repeat, re.IGNORECASE):
