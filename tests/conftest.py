@@ -12,6 +12,7 @@ from tests.user import User
 
 ROOT = Path(__file__).parent.parent
 INHERITED = ("ANTHROPIC_", "OPENAI_", "AZURE_", "SPEECH_", "SAYSO_", "AUDIO_DEVICE", "PULSE_", "PIPEWIRE_", "QT_")
+INHERITED += ("OTEL_", "MODEL_ID", "SHOW_THINKING")
 DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "LANGUAGE", "LC_ALL", "LC_MESSAGES")
 
 for name in [name for name in os.environ if name.startswith(INHERITED) or name in DESKTOP]:
@@ -20,6 +21,7 @@ os.environ |= {
     "LANG": "C.UTF-8",
     "XDG_DATA_HOME": "/nonexistent",  # The machine's own apps would enter the vocabulary.
     "XDG_DATA_DIRS": "/nonexistent",
+    "CLAUDE_CONFIG_DIR": "/nonexistent",  # And its own skills, the prompt.
     "PULSE_SERVER": "unix:/nonexistent",
     "DBUS_SESSION_BUS_ADDRESS": "unix:path=/nonexistent",
     "PYTHON_KEYRING_BACKEND": "tests.scratch_keyring.ScratchKeyring",
