@@ -37,8 +37,14 @@ def name_of(widget):
     return QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
 
 
+def _is_whole(widget):
+    return not isinstance(widget, QTextBrowser) or widget.height() >= widget.document().size().height()
+
+
 def text_of(window):
-    shown = [each for each in window.findChildren(QWidget) if each.isVisible()]
+    """A text that is cut off is not counted."""
+    settle()
+    shown = [each for each in window.findChildren(QWidget) if each.isVisible() and _is_whole(each)]
     texts = (
         each.toPlainText() if isinstance(each, QTextBrowser) else each.text()
         for each in shown

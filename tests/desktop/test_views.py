@@ -2,7 +2,7 @@ import re
 
 import pytest
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QScrollArea
 
 from sayso.events import Cancelled, Failed, Stamped, Started
 from sayso.hotkeys.gesture import Gesture, Move
@@ -155,8 +155,15 @@ def test_any_long_answer_is_drawn_in_small_pieces_that_read_the_same(answer):
     while rest:
         piece, rest = pieces.cut(rest)
         cut.append(piece)
-    assert max(map(len, cut)) < 3100
+    assert max(map(len, cut)) < 1700
     assert read(*cut) == read(answer)
+
+
+def test_the_card_grows_to_hold_an_answer_that_fits_the_screen(shown):
+    answer = "Some words. " * 40
+    shown.play(Started("Go"), Text(answer[:5]), Text(answer[5:]), Result(answer, "model", 9))
+    shows(shown.popup, answer.strip())
+    assert not shown.popup.findChild(QScrollArea).verticalScrollBar().maximum()
 
 
 def test_an_agenda_is_rows_of_times_and_titles(shown):

@@ -1,5 +1,6 @@
 """The typed window, Settings and the first run, with the real app behind them and no screen."""
 
+import asyncio
 import json
 import sys
 import threading
@@ -20,6 +21,7 @@ from sayso.ui.settings.window import PAGES
 from sayso_agent import trust
 from sayso_agent.conversation import Conversation
 from sayso_agent.history import Asked, Prose, Replied
+from sayso_speech import capture
 from tests.desktop.sitting import (
     Sitting,
     answer,
@@ -46,6 +48,8 @@ def sit(transcriber, monkeypatch, tmp_path):
     monkeypatch.setenv("SAYSO_WHISPER_MODEL", str(tmp_path))
     for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "user"))
+    # PortAudio would start with no sound server, and stay so for the tests that have one.
+    monkeypatch.setattr(capture, "microphones", lambda: asyncio.sleep(0, []))
     with ExitStack() as sittings:
         yield lambda: sittings.enter_context(closing(Sitting()))
 

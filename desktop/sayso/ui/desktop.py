@@ -14,10 +14,12 @@ from sayso.app import App
 from sayso.assembly import Options
 from sayso.explaining import explain
 from sayso.settings import Sources
-from sayso.ui import theme
+from sayso.ui import collector, theme
 from sayso.ui.windows import Windows
 
 _COMPLAINT_MS = 15_000
+# Qt gives the interpreter up many times in one redraw, and waits this long to have it back from a busy loop.
+_SWITCH_S = 0.0005
 
 
 def run_desktop(arguments: list[str], sources: Sources, options: Options) -> None:
@@ -42,6 +44,8 @@ def _run(qt: QApplication, sources: Sources, options: Options) -> None:
     qt.setWindowIcon(theme.icon())
     windows = Windows()
     ended: Future[None] = Future()
+    collector.hold()
+    sys.setswitchinterval(_SWITCH_S)
 
     async def live() -> None:
         app = App(sources, options, windows)

@@ -15,6 +15,7 @@ class Editor(QPlainTextEdit):
         super().__init__()
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
+        self.document().setDocumentMargin(5)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.document().documentLayout().documentSizeChanged.connect(self._grow)
         self._grow()
@@ -33,5 +34,5 @@ class Editor(QPlainTextEdit):
 
     def _grow(self) -> None:
         lines = min(_MOST_LINES, max(1, round(self.document().size().height())))
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 10)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 11)
         self.grown.emit()

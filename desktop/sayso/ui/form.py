@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from sayso.app import App
@@ -54,8 +54,7 @@ class Row(QFrame):
         """The controls stand beside the words, or `below` them. A hint that `is_foreign` is not Sayso's own text."""
         super().__init__()
         self.note = Note(hint, is_foreign=is_foreign)
-        words = column(TextBlock(title), self.note, spacing=2, margins=(0, 0, 8, 0))
-        layout_of(words).setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        words = column(None, TextBlock(title), self.note, None, spacing=2, margins=(0, 0, 8, 0))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 10, 12, 10)
         layout.setSpacing(10)

@@ -2,8 +2,8 @@
 
 import re
 
-_ENOUGH = 1500  # Characters after which the next paragraph begins a new piece.
-_TOO_LONG = 3000  # And after which a list, a table, a block of code or a paragraph is cut too.
+_ENOUGH = 800  # Characters after which the next paragraph begins a new piece.
+_TOO_LONG = 1600  # And after which a list, a table, a block of code or a paragraph is cut too.
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
 _TABLE_RULE = re.compile(r"\|?[ :]*-[-| :]*\|[-| :]*")
 

@@ -44,6 +44,7 @@ class Popup(Floating):
         self._meter, self._words, self._device = Meter(), label(), label(name="small")
         self._words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._pill = row(self._meter, self._words, self._device, spacing=12)
+        layout_of(self._pill).setStretchFactor(self._words, 1)
         self._pill.setContentsMargins(_MARGIN, 0, _MARGIN, 0)
         self._pill.setFixedHeight(PILL_HEIGHT)
         self._card = Scroller((_MARGIN, 18, _MARGIN, 12), 0)
@@ -223,8 +224,10 @@ class Popup(Floating):
             view.setVisible(has_card)
             view.footer.setVisible(has_card and not has_pill)
         if view and has_card:
-            self._card.column.invalidate()
-            height += self._card.column.totalHeightForWidth(width) + view.footer.sizeHint().height() * (not has_pill)
+            view.updateGeometry()  # Or its layout would give the height that it had before the last words.
+            bar = self._card.verticalScrollBar()
+            height += self._card.column.totalHeightForWidth(width - bar.width() * bar.isVisible())
+            height += view.footer.sizeHint().height() * (not has_pill)
         if self._screen not in QGuiApplication.screens():
             self._screen = active_screen()
         assert self._screen is not None

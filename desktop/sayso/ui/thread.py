@@ -7,7 +7,7 @@ from sayso.events import Stamped, Started
 from sayso.replay import Replay
 from sayso.ui.remote import Remote
 from sayso.ui.turn_view import TurnView
-from sayso.ui.widgets import Scroller, button, column, discard, layout_of, rule
+from sayso.ui.widgets import Flow, Scroller, button, discard, rule
 from sayso_speech.events import Level, Transcript
 
 _KEPT_TURNS = 30
@@ -76,8 +76,10 @@ class Thread(Scroller):
         view = TurnView(self._remote, turn)
         view.correction_wanted.connect(self.correction_wanted)
         view.insertion_wanted.connect(self.insertion_wanted)
-        holder = column(rule(), view, view.footer, spacing=6, margins=(0, 0, 0, 10))
-        layout_of(holder).insertSpacing(1, 8)
+        holder = Flow((0, 0, 0, 10), 6)
+        for widget in (rule(), view, view.footer):
+            holder.column.addWidget(widget)
+        holder.column.insertSpacing(1, 8)
         for stamped in events:
             view.take(stamped.event)
         self.column.insertWidget(index, holder)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from sayso.events import Cancelled, Event, Failed, Started
 from sayso.replay import Typed
@@ -13,7 +13,7 @@ from sayso.ui.glyphs import mark
 from sayso.ui.remote import Remote
 from sayso.ui.request_view import RequestView, chips
 from sayso.ui.text_block import TextBlock
-from sayso.ui.widgets import Line, announce, button, discard, layout_of, row
+from sayso.ui.widgets import Flow, Line, announce, button, discard, layout_of, row
 from sayso.wording import footer, progress_text
 from sayso_agent.events import (
     Answered,
@@ -37,7 +37,7 @@ _RECEIPT_CHARACTERS = 12_000
 _THOUGHT_CHARACTERS = 160
 
 
-class TurnView(QWidget):
+class TurnView(Flow):
     # The first three carry this view.
     changed = Signal(object)
     ended = Signal(object, object)
@@ -45,7 +45,7 @@ class TurnView(QWidget):
     insertion_wanted = Signal(str)
 
     def __init__(self, remote: Remote, turn: str) -> None:
-        super().__init__()
+        super().__init__((0, 0, 0, 0), 10)
         self._remote, self.turn = remote, turn
         self.is_over = self.is_held = self.has_body = False
         self.words = 0  # For the reading time.
@@ -64,10 +64,7 @@ class TurnView(QWidget):
         self._stop = button("Stop", lambda: remote(lambda app: app.talking.cancel()))
         self._actions = row(self._stop, spacing=0)
         self.footer = row(self._status, None, self._actions, spacing=2)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(10)
-        self._column.addWidget(self.request)
+        self.column.addWidget(self.request)
         self.request.hide()
         self._stop.hide()
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
@@ -142,7 +139,7 @@ class TurnView(QWidget):
             self._is_request = not (started.is_past or started.text.startswith("/"))
         self._ask(started.text)
         if self._attachments:
-            self._column.addWidget(chips(self._attachments))
+            self.column.addWidget(chips(self._attachments))
         self._stop.show()
 
     def _begin_correction(self) -> None:
@@ -167,7 +164,7 @@ class TurnView(QWidget):
 
     def _place(self, widget: QWidget) -> None:
         self._drop_thought()
-        self._column.addWidget(widget)
+        self.column.addWidget(widget)
         widget.show()
         self.has_body = True
 
@@ -211,7 +208,7 @@ class TurnView(QWidget):
             return
         if self._thinking is None:
             self._thinking = TextBlock(name="small")
-            self._column.addWidget(self._thinking)
+            self.column.addWidget(self._thinking)
             self._thinking.show()
         is_long = len(words) > _THOUGHT_CHARACTERS
         self._thinking.set(f"… {words[-_THOUGHT_CHARACTERS:].partition(' ')[2]}" if is_long else words)

@@ -25,7 +25,7 @@ _EXAMPLE = "Set a timer for two minutes"
 
 class Welcome(Pane):
     def __init__(self, remote: Remote) -> None:
-        super().__init__("Welcome to Sayso", 660, 470)
+        super().__init__("Welcome to Sayso", 660, 450)
         self.move(active_screen().availableGeometry().center() - self.rect().center())
         self._remote = remote
         self._steps = QStackedWidget()

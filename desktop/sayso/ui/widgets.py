@@ -13,18 +13,30 @@ Margins = tuple[int, int, int, int]
 _NONE = (0, 0, 0, 0)
 
 
+class Flow(QWidget):
+    """A column of text. Asked for its best size, Qt would wrap all that text at a width that it never has."""
+
+    def __init__(self, margins: Margins, spacing: int) -> None:
+        super().__init__()
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(*margins)
+        self.column.setSpacing(spacing)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+
 class Scroller(QScrollArea):
     """A column that, if it `follows`, keeps to its end as it grows, unless the reader has scrolled away."""
 
     def __init__(self, margins: Margins, spacing: int, *, follows: bool = True) -> None:
         super().__init__()
-        self.page = QWidget()
-        self.page.setObjectName("page")
-        self.column = QVBoxLayout(self.page)
-        self.column.setContentsMargins(*margins)
-        self.column.setSpacing(spacing)
-        self.column.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setWidget(self.page)
+        page, content = Flow(_NONE, 0), Flow(margins, spacing)
+        page.setObjectName("page")
+        page.column.addWidget(content)
+        page.column.addStretch(1)
+        self.column = content.column
+        self.setWidget(page)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

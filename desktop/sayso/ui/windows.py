@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 from sayso.events import Hushed, Ready, Stamped, Started
 from sayso.preferences import Choices
 from sayso.replay import Replay
-from sayso.ui import markup, theme
+from sayso.ui import collector, markup, theme
 from sayso.ui.alarms import Alarms
 from sayso.ui.menu import Menu
 from sayso.ui.popup import Popup
@@ -120,9 +120,14 @@ class Windows(QObject):
         elif isinstance(event, ToolCall) and event.name == "reminder_snooze":
             self._alarms.settle(event.arguments.get("id", 0))
         elif isinstance(event, Ready):
-            threading.Thread(target=markup.warm_up, daemon=True).start()
+            threading.Thread(target=_settle_in, daemon=True).start()
         self.popup.take(stamped)
         self._tray.take(stamped)
         self.window.take(stamped)
         if self.welcome and self.welcome.isVisible():
             self.welcome.take(stamped)
+
+
+def _settle_in() -> None:
+    markup.warm_up()
+    collector.resume()
