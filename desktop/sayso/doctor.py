@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, closing
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from sayso.assembly import open_store
 from sayso.errors import SaysoError
@@ -24,7 +23,7 @@ from sayso.platform.typist import system_typist
 from sayso.platform.voices import choose_voice
 from sayso.settings import Sources
 from sayso.settings_files import settings_path
-from sayso.speech_providers import PROVIDER_KEYS, available_providers, shelf
+from sayso.speech_providers import PROVIDER_KEYS, available_providers
 from sayso_agent.errors import AgentError
 from sayso_agent.history import Asked
 from sayso_agent.mcp.config import ServerConfig
@@ -35,14 +34,14 @@ from sayso_assets import SAMPLE
 from sayso_speech import capture
 from sayso_speech.detectors import DETECTORS
 from sayso_speech.endpointer import Patience
-from sayso_speech.events import Listening, Notice, Progress, SpeechEvent
+from sayso_speech.events import Listening, Notice, SpeechEvent
 from sayso_speech.hints import Hints
 from sayso_speech.listener import Listener
 from sayso_speech.providers.failover import Failover
 from sayso_speech.providers.provider import Provider
 
 _PATIENCE_S = 120
-_FETCH_S = 5  # It waits behind a download that the app has begun.
+_WHISPER_S = 60  # It waits behind a download that the app has begun.
 
 
 @dataclass(frozen=True)
@@ -178,26 +177,20 @@ async def _remote_speech(sources: Sources, provider: Provider) -> str:
 async def _local_speech(sources: Sources) -> str:
     """In a child process, so that the running app is not left holding a second copy of the model."""
     settings = sources.settings()
-
-    def refuse_to_wait(event: SpeechEvent) -> None:
-        if isinstance(event, Progress):
-            fetching.cancel()
-
-    fetching: asyncio.Task[Path] = asyncio.create_task(shelf(sources).fetch(settings.whisper_model, refuse_to_wait))
-    await asyncio.wait([fetching], timeout=_FETCH_S)
-    if fetching.cancel() or fetching.cancelled():
-        message = f"The speech model {settings.whisper_model} is not downloaded yet."
-        raise SaysoError("model_missing", message, "Run `sayso model fetch`, or let the app finish fetching it.")
     environment = sources.child_environment() | {
         "SAYSO_SPEECH_PROVIDER": "local",
         "SAYSO_WHISPER_MODEL": settings.whisper_model,
         "SAYSO_WHISPER_DEVICE": settings.whisper_device,
         "SAYSO_LANGUAGES": "en",
+        "HF_HUB_OFFLINE": "1",  # A test should not start a download of a gigabyte.
     }
-    fetching.result()
     command = [sys.executable, "-P", "-m", "sayso", "transcribe", "--json", str(SAMPLE)]
-    output = (await run_program(command, environment, _PATIENCE_S)).output
+    finished = await run_program(command, environment, _WHISPER_S)
+    output = finished.output
     heard = json.loads(next((line for line in output.splitlines() if line.startswith('{"file"')), "{}"))
+    if finished.status is None or heard.get("error", {}).get("code") == "model_download_failed":
+        message = f"The speech model {settings.whisper_model} is not ready yet."
+        raise SaysoError("model_missing", message, "Run `sayso model fetch`, or let the app finish fetching it.")
     if not heard.get("text"):
         fault = heard.get("error") or {"message": f"Whisper heard nothing in the sample. {output.strip()[-300:]}"}
         raise SaysoError("speech_failed", fault["message"], fault.get("remedy", "Try another whisper_model."))

@@ -10,7 +10,7 @@ from sayso.events import Failed, Final, Stamped
 from sayso.hearing import Hearing
 from sayso.hotkeys.chords import Shortcut
 from sayso.hotkeys.gesture import Gesture, Move
-from sayso.hotkeys.holding import Hotkeys
+from sayso.hotkeys.holding import Hotkeys, worth_telling
 from sayso.inserting import TYPED, Inserter
 from sayso.pipeline import Hear, Pipeline
 from sayso.settings import Sources
@@ -52,8 +52,7 @@ class Talking:
         """As the settings now have them. One that cannot be had is announced, and holds no other up."""
 
         async def bind(hotkeys: Hotkeys) -> None:
-            bindings = await hotkeys.bind(self._on_key)
-            for fault in dict.fromkeys(binding for binding in bindings.values() if not binding.ok):
+            for fault in worth_telling(await hotkeys.bind(self._on_key)):
                 self._pipeline.announce(Notice(fault.text, fault.remedy))
 
         self.release_keys()

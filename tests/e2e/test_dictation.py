@@ -53,7 +53,7 @@ def test_dictation_waits_for_the_modifiers_and_touches_neither_clipboard_nor_age
     desk.speak(script("Stop.", 0.1))
     app.command("dictate")
     assert app.end_of_turn()["text"] == TYPED
-    assert typed(editor, f"{expected}Stop") == f"{expected}Stop"
+    assert typed(editor, f"{expected} Stop") == f"{expected} Stop"
 
 
 async def test_any_unicode_arrives_whatever_the_layout_and_locks_which_stay_as_they_were(desk, editor, monkeypatch):

@@ -8,6 +8,7 @@ from sayso.doctor import try_key
 from sayso.settings import Sources
 from tests.e2e.seating import heard_by
 from tests.program import sayso
+from tests.servers.hub import HubServer
 
 MCP_SERVER = Path(__file__).parent.parent / "servers/mcp_server.py"
 
@@ -28,6 +29,15 @@ def test_every_part_is_tried_while_the_app_holds_the_hotkeys(desk, claude, launc
     assert "AZURE_OPENAI_ENDPOINT is missing" in found["Speech"]["text"]
     assert "oat milk" in found["Speech: local Whisper"]["text"]
     assert (len(claude.requests), len(transcriber.uploads)) == (1, 1)
+
+
+def test_a_missing_model_is_named_rather_than_fetched(tmp_path):
+    with HubServer({"model.bin": b"x" * 1000}) as hub:
+        env = {"HF_ENDPOINT": hub.url, "SAYSO_WHISPER_MODEL": "test/model", "XDG_CACHE_HOME": str(tmp_path)}
+        lines = sayso("doctor", env=env).out.splitlines()
+    assert not hub.starts
+    assert "✗ Speech: local Whisper: The speech model test/model is not ready yet." in lines
+    assert "✗ Model: There is no key, so only known commands work." in lines
 
 
 def test_a_broken_settings_file_is_the_one_finding(home):

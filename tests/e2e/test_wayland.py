@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage
 
 from sayso.errors import SaysoError
 from sayso.hotkeys import gnome
-from sayso.hotkeys.holding import Hotkeys, state_of_hotkeys
+from sayso.hotkeys.holding import Hotkeys, state_of_hotkeys, worth_telling
 from sayso.inserting import TYPED, Inserter
 from sayso.platform import launcher
 from sayso.platform.screenshot import take_screenshot
@@ -75,9 +75,9 @@ async def test_a_refusal_is_explained_and_a_restarted_portal_is_asked_again(port
 async def test_typing_asks_once_and_what_the_layout_lacks_is_pasted_or_copied(desk, portal_of):
     inserter = Inserter(os.environ | {"PATH": "/nonexistent"})
     with portal_of("RemoteDesktop") as portal:
-        assert await inserter.dictate("Hi!") == TYPED
+        assert await inserter.dictate("Hi;") == TYPED
         assert "Pasted" in await inserter.dictate("Привет")
-        assert pressed(portal) == "Hi!\uffe3v"  # That is Ctrl.
+        assert pressed(portal) == "Hi;\uffe3v"  # That is Ctrl.
         assert [options.get("restore_token") for _, options in portal.made("SelectDevices")] == [None, ("s", "token 1")]
         assert desk.run("xclip", "-selection", "clipboard", "-out") == "Привет"
         portal.declines = True
@@ -116,7 +116,8 @@ async def test_with_no_portal_gnome_gets_shortcuts_and_other_desktops_get_the_co
     monkeypatch.setenv("XDG_CURRENT_DESKTOP", "ubuntu:GNOME")
     if not (shutil.which("gsettings") and KEYS in gsettings("list-schemas")):
         pytest.skip("GNOME's schemas are not installed; tests/run.sh installs them")
-    assert not (await talk_key()).ok
+    bindings = await Hotkeys(Sources({}, None)).bind(lambda *_: None)  # As the running app has.
+    assert (len(worth_telling(bindings)), worth_telling(bindings), (await talk_key()).ok) == (1, [], False)
     gsettings("set", KEYS, "custom-keybindings", "['/the/users/own/']")
     gnome.register_shortcuts(Settings())
     gnome.register_shortcuts(Settings(talk_key="Super+;", window_key="none"))

@@ -68,13 +68,25 @@ async def state_of_hotkeys(sources: Sources) -> Bindings:
 
     with suppress(OSError, msgspec.DecodeError, psutil.Error):
         card = msgspec.json.decode(_card_path().read_bytes(), type=_Card)
-        if psutil.Process(card.pid).create_time() < _card_path().stat().st_mtime + _CLOCK_SLACK_S:
+        is_the_writer = psutil.Process(card.pid).create_time() < _card_path().stat().st_mtime + _CLOCK_SLACK_S
+        if is_the_writer and not any(binding.is_the_desktops for binding in card.bindings.values()):
             return card.bindings
     trial = Hotkeys(sources, on_trial=True)
     try:
         return await trial.bind(lambda *_: None)
     finally:
         trial.close()
+
+
+def worth_telling(bindings: Bindings) -> list[Binding]:
+    """The faults. Sayso cannot see that its commands have been bound, so how to bind them is told only once."""
+    faults = list(dict.fromkeys(binding for binding in bindings.values() if not binding.ok))
+    told = paths.data_folder() / "hotkeys.told"
+    if told.exists():
+        return [fault for fault in faults if not fault.is_the_desktops]
+    if any(fault.is_the_desktops for fault in faults):
+        paths.private(told)
+    return faults
 
 
 def _card_path() -> Path:

@@ -21,6 +21,7 @@ class Binding:
     ok: bool
     text: str
     remedy: str = ""
+    is_the_desktops: bool = False  # It rests on a shortcut in the desktop's own settings, which can change at any time.
 
     @classmethod
     def failed(cls, error: SaysoError) -> "Binding":

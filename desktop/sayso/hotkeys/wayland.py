@@ -5,6 +5,7 @@ import shlex
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from jeepney import HeaderFields
 
@@ -32,7 +33,8 @@ class WaylandKeyboard:
             with suppress(PortalError):
                 triggers = await bound
                 return {name: _from_portal(name, triggers.get(name, "")) for name in chords}
-        return await asyncio.to_thread(_without_portal, chords)
+        bindings = await asyncio.to_thread(_without_portal, chords)
+        return {name: replace(binding, is_the_desktops=True) for name, binding in bindings.items()}
 
     def on_escape(self, action: Callable[[], None] | None) -> None:
         """The portal cannot lend a key for a moment."""
@@ -94,7 +96,7 @@ def _without_portal(chords: Chords) -> dict[Shortcut, Binding]:
         commands = ", ".join(f"{chord} to `{shlex.join(own_command(name.command))}`" for name, chord in chords.items())
         return dict.fromkeys(chords, Binding(False, message, f"In its keyboard settings, bind {commands}."))
     registered = gnome.registered_shortcuts()
-    unset = Binding(False, message, "In Sayso's Settings, add the hotkeys as GNOME shortcuts. It takes one click.")
+    unset = Binding(False, message, "In Sayso's Settings, register them as GNOME shortcuts.")
     return {
         name: Binding(True, f"{registered[name]}, as a GNOME shortcut") if name in registered else unset
         for name in chords

@@ -17,7 +17,7 @@ class WindowsVoice:
         self._name = name
 
     async def prepare(self) -> None:
-        pass
+        await self.say("")
 
     async def say(self, sentence: str) -> None:
         stopped = threading.Event()

@@ -66,7 +66,7 @@ class _ProgramVoice:
             with suppress(ProcessLookupError):
                 process.kill()
             if program == "spd-say":  # It only hands the words to a server.
-                await (await self._start(program, "--stop")).communicate(b"")
+                await (await self._start(program, "--cancel")).communicate(b"")
             raise
         if process.returncode:
             raise no_voice(f"{program} failed ({complaint.decode(errors='replace').strip()[-200:]})")
