@@ -13,6 +13,7 @@ from sayso_agent.store import Store
 
 _TITLE_CHARACTERS = 120
 _MOST_TERMS = 20
+_USERS = "conversation NOT IN (SELECT conversation FROM teammates)"
 
 _decode = msgspec.json.Decoder(Entry).decode
 
@@ -28,7 +29,7 @@ class Listed:
 def conversations(store: Store, words: str = "", most: int = 200) -> list[Listed]:
     """The latest first. With `words`, those in which all of them, or words that begin so, were said."""
     excerpts = _search(store, words) if words.strip() else None
-    query = """SELECT conversation, min(id) AS first FROM entries GROUP BY conversation ORDER BY max(id) DESC"""
+    query = f"SELECT conversation, min(id) FROM entries WHERE {_USERS} GROUP BY conversation ORDER BY max(id) DESC"
     rows = [row for row in store.rows(query) if excerpts is None or row["conversation"] in excerpts][:most]
     return [_listed(store, id, first, (excerpts or {}).get(id, "")) for id, first in rows]
 
@@ -50,18 +51,20 @@ def turns(
 
 def requests(store: Store, most: int) -> list[str]:
     """What the user asked for, the latest last."""
-    rows = store.rows("SELECT text FROM said WHERE speaker = 'User' ORDER BY rowid DESC LIMIT ?", most)
+    rows = store.rows(f"SELECT text FROM said WHERE speaker = 'User' AND {_USERS} ORDER BY rowid DESC LIMIT ?", most)
     return [row[0] for row in reversed(rows)]
 
 
 def delete(store: Store, conversation: str) -> None:
-    """Its words leave the file, so what was learned from it goes too. What it did stays done, for good."""
+    """Its words leave the file, so its lessons and its resting teammates go too. What it did stays done."""
     with store.transaction(durable=True):
-        for (turn,) in store.rows("SELECT DISTINCT turn FROM entries WHERE conversation = ?", conversation):
-            forgetting.unlearn(store, turn)
-        store.rows("DELETE FROM said WHERE conversation = ?", conversation)
-        store.rows("DELETE FROM journal WHERE conversation = ?", conversation)
-        store.rows("DELETE FROM conversations WHERE id = ?", conversation)
+        query = "SELECT conversation FROM teammates WHERE lead = ? AND state NOT IN ('working', 'waiting')"
+        for id in [conversation, *(row[0] for row in store.rows(query, conversation))]:
+            for (turn,) in store.rows("SELECT DISTINCT turn FROM entries WHERE conversation = ?", id):
+                forgetting.unlearn(store, turn)
+            store.rows("DELETE FROM said WHERE conversation = ?", id)
+            store.rows("DELETE FROM journal WHERE conversation = ?", id)
+            store.rows("DELETE FROM conversations WHERE id = ?", id)
         store.rows("INSERT INTO said (said) VALUES ('rebuild')")  # Its index would only mark the words as gone.
     # Free pages and the write-ahead log still hold copies.
     store.rows("VACUUM")

@@ -25,6 +25,7 @@ from sayso.replay import Replay, Typed
 from sayso.settings import Sources
 from sayso.slash import VOICE
 from sayso.talking import Talking
+from sayso.team_turns import as_turns
 from sayso.tools.clipboard import Clipboard
 from sayso.vocabulary import corrected_terms
 from sayso_agent.history import Attachment, Call
@@ -161,7 +162,7 @@ class App:
         # The windows wait until the loop has nothing to do: drawing would take the interpreter from a cache hit.
         if not self._unshown:
             self._loop.call_soon(self._show_events)
-        self._unshown.append(stamped)
+        self._unshown += as_turns(stamped)
         if self._control and (line := stamped.to_json()):
             self._control.broadcast(line, is_ready=isinstance(stamped.event, Ready))
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtWidgets import QApplication, QScrollArea
+from PySide6.QtWidgets import QApplication
 
 from sayso.events import Cancelled, Failed, Stamped, Started
 from sayso.hotkeys.gesture import Gesture, Move
@@ -159,13 +159,6 @@ def test_any_long_answer_is_drawn_in_small_pieces_that_read_the_same(answer):
     assert read(*cut) == read(answer)
 
 
-def test_the_card_grows_to_hold_an_answer_that_fits_the_screen(shown):
-    answer = "Some words. " * 40
-    shown.play(Started("Go"), Text(answer[:5]), Text(answer[5:]), Result(answer, "model", 9))
-    shows(shown.popup, answer.strip())
-    assert not shown.popup.findChild(QScrollArea).verticalScrollBar().maximum()
-
-
 def test_an_agenda_is_rows_of_times_and_titles(shown):
     agenda = "Your calendar today:\n1. all day: Holiday\n2. 9:00 AM to 9:30 AM: Call at 10:00: notes"
     shown.play(Started("Agenda"), ToolResult("1", "calendar_show", True, agenda))
@@ -191,11 +184,13 @@ def test_only_the_latest_hit_can_be_called_wrong(shown):
     assert not controls(shown.popup, "That’s wrong")
 
 
-def test_dictated_words_cannot_be_run_as_a_request_by_a_click(shown):
+def test_a_click_neither_runs_dictated_words_nor_stops_a_job_that_is_acting(shown):
     shown.play(Started("", listening=True), Transcript("Delete it all.", True, "local"), Result("Typed.", "cache", 0))
     assert not controls(shown.popup, "Delete it all.")
     shown.play(Started("", listening=True), Transcript("Add tea.", True, "local"), Lookup(True, 1), turn="2")
     assert controls(shown.popup, "Add tea.")
+    shown.play(ToolCall("1", "bash", {}), turn="2")
+    assert not controls(shown.popup, "Add tea.")
 
 
 def test_a_request_that_has_acted_is_not_offered_again(shown):

@@ -13,15 +13,17 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from sayso import first_run
 from sayso.ui import theme
 from sayso.ui.settings.window import PAGES
+from sayso.ui.text_block import TextBlock
 from sayso_agent import trust
 from sayso_agent.conversation import Conversation
 from sayso_agent.history import Asked, Prose, Replied
 from sayso_speech import capture
+from tests.desktop.office import spawn
 from tests.desktop.sitting import (
     Sitting,
     answer,
@@ -36,6 +38,7 @@ from tests.desktop.sitting import (
     wait,
 )
 from tests.servers.claude import call
+from tests.servers.team import TeamServer
 
 Key = Qt.Key
 MCP_SERVER = Path(__file__).parents[1] / "servers/mcp_server.py"
@@ -167,6 +170,39 @@ def test_a_request_is_corrected_by_keyboard_and_the_draft_comes_back(sit):
     assert editor.toPlainText() == "draft"
     app.ask("show my shopping list", "Your shopping list\n1\ntea\n")
     assert "\ntee\n" not in text_of(app.window)
+
+
+def test_a_teammates_question_and_its_report_come_up_in_the_popup_in_their_turn(sit, monkeypatch, tmp_path):
+    with TeamServer() as claude:
+        monkeypatch.setenv("ANTHROPIC_API_KEY", claude.key)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", claude.url)
+        claude.will(spawn("scout"))
+        claude.has("scout", call("bash", command="touch by-scout"))
+        claude.has("scout", "I was not allowed.", gate=(gate := threading.Event()))
+        app = sit()
+        app.run(lambda app: app.ask("Start the job"))
+        shows(app.popup, "scout asks")
+        press(app.popup, "Deny")
+        wait(lambda: len(claude.sent_by("scout")) == 2)
+        app.run(lambda app: app.ask("/nonsense"))
+        shows(app.popup, "There is no command")
+        gate.set()
+        wait(lambda: any(each.text.startswith("I was not") for each in app.popup.findChildren(TextBlock)))
+        assert "There is no command" in text_of(app.popup)
+        press(app.popup, "Close")
+        shows(app.popup, "scout has finished\nI was not allowed.")
+        shows(app.open_window(), "scout has finished")
+        assert [each.title for each in app.run(lambda app: app.conversations.search(""))] == ["Start the job"]
+
+
+def test_a_streamed_answer_is_whole_in_the_popup(claude, sit):
+    claude.will(
+        "Use **slicing**:\n\n```python\nitems = [1, 2, 3]\nprint(items[::-1])\n```\n\n- It copies\n- It is short"
+    )
+    app = sit()
+    app.run(lambda app: app.ask("How do I reverse a list?"))
+    shows(app.popup, "tokens")
+    assert not app.popup.findChild(QScrollArea).verticalScrollBar().maximum()
 
 
 def test_settings_apply_at_once_keep_comments_and_refuse_what_is_wrong(claude, sit, home, tmp_path):

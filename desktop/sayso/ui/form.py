@@ -161,22 +161,24 @@ class Form(Scroller):
         if not wide:
             field.setFixedWidth(WIDTH)
         row = Row(title, hint, field, *more, below=wide)
-        is_refused = False  # What was typed then stays, to be mended.
+        is_unsaved = False  # What was typed stays until it is saved, and so to be mended if it is refused.
 
         def show(choices: Choices) -> None:
             value = getattr(choices.settings, setting)
             text = ", ".join(value) if isinstance(value, tuple) else str(value)
-            if not (field.isModified() or is_refused) and text != field.text():
+            if not (field.isModified() or is_unsaved) and text != field.text():
                 field.setText(text)
                 field.setCursorPosition(0)
 
         def settle(outcome: str | Failed) -> None:
-            nonlocal is_refused
-            is_refused = isinstance(outcome, Failed)
+            nonlocal is_unsaved
+            is_unsaved = isinstance(outcome, Failed)
             row.note.complain(outcome) if isinstance(outcome, Failed) else row.note.say(outcome)
 
         def save() -> None:
+            nonlocal is_unsaved
             if field.isModified():
+                is_unsaved = True
                 field.setModified(False)
                 typed = field.text().strip()
                 self.remote.fetch(lambda app: app.preferences.change(setting, typed), settle, settle)

@@ -58,8 +58,8 @@ class Popup(Floating):
         self._fade.timeout.connect(self.dismiss)
         self._corrector: Corrector | None = None
 
-    def follow(self, turn: str) -> None:
-        """Shows this turn from now on."""
+    def follow(self, turn: str, *, waits: bool = False) -> None:
+        """Shows this turn from now on, or if it `waits`, once what is shown has gone."""
         self._views[turn] = view = TurnView(self._remote, turn)
         view.hide()
         view.footer.hide()
@@ -72,7 +72,9 @@ class Popup(Floating):
         view.insertion_wanted.connect(self._insert)
         self._card.column.addWidget(view)
         self._layout.insertWidget(1, view.footer)
-        self._switch_to(turn)
+        view.setProperty("waits", waits)
+        if not waits or self._shown is None:
+            self._switch_to(turn)
 
     def follows(self, turn: str) -> bool:
         return turn in self._views
@@ -106,13 +108,16 @@ class Popup(Floating):
         view.take(event)
 
     def dismiss(self) -> None:
-        """A question that waits behind what is dismissed comes forward."""
-        asking = next((turn for turn, view in self._views.items() if view.question and turn != self._shown), None)
-        self._switch_to(asking)
-        if asking is None:
-            self.hide()
-        else:
+        """A question or a report that waits behind what is dismissed comes forward."""
+        others = [view for turn, view in self._views.items() if turn != self._shown]
+        waiting = [view for view in others if view.question]
+        waiting += [view for view in others if view.property("waits") and not view.property("seen")]
+        self._switch_to(waiting[0].turn if waiting else None)
+        if waiting:
             self._fit()
+            self._start_fade()
+        else:
+            self.hide()
 
     def _close(self) -> None:
         """Closing a question is a no."""
@@ -162,11 +167,14 @@ class Popup(Floating):
     def _ended(self, view: TurnView, final: Result | Failed | Cancelled) -> None:
         turn = view.turn
         is_put_off = isinstance(final, Failed) and final.code == "question_waiting"
-        if is_put_off or view.property("seen") or (isinstance(final, Cancelled) and not view.has_body):
+        is_empty = not view.words if view.property("waits") else isinstance(final, Cancelled) and not view.has_body
+        if is_put_off or is_empty or view.property("seen"):
             view.setProperty("seen", True)
             self.dismiss() if turn == self._shown else self._drop(turn)
         elif turn == self._shown:
             self._start_fade()
+        elif view.property("waits"):
+            return
         elif any(other.question for other in self._views.values()):
             self._drop(turn)  # The typed window still has it.
         elif not self._is_listening:  # A long job has finished behind a later request.

@@ -24,7 +24,7 @@ class RequestView(TextBlock):
         self.set(text if len(text) <= 600 else f"{text[:400]} … {text[-200:]}")
         self.setVisible(bool(text))
 
-    def offer_correction(self, offered: bool = True) -> None:
+    def offer_correction(self, offered: bool) -> None:
         self.setProperty("correctable", offered)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if offered else Qt.FocusPolicy.ClickFocus)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if offered else Qt.CursorShape.ArrowCursor)

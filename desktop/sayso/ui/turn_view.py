@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from sayso.events import Cancelled, Event, Failed, Started
 from sayso.replay import Typed
+from sayso.team_turns import Aside
 from sayso.ui import markup, pieces
 from sayso.ui.cards import error_card, notice_card, question_card
 from sayso.ui.glyphs import mark
@@ -22,7 +23,6 @@ from sayso_agent.events import (
     Lookup,
     Result,
     Retrying,
-    TeammateNews,
     Text,
     Thinking,
     ToolCall,
@@ -77,7 +77,7 @@ class TurnView(Flow):
         # Until the agent has them, spoken words may be dictation, which must never be run as a request.
         if self._is_spoken and not self._is_request and isinstance(event, Lookup | Text | Thinking | ToolCall):
             self._is_request = True
-            self.request.offer_correction()
+            self._offer_correction()
         match event:
             case Started():
                 self._begin(event)
@@ -99,9 +99,8 @@ class TurnView(Flow):
                 return
             case ToolCall():
                 self._tools.append(event.name)
+                self._offer_correction()
                 self._status.setText("Working…")
-            case TeammateNews(name, state) if not self.is_over:
-                self._status.setText(f"{name}: {state}")
             case Compacting():
                 self._status.setText("Summing up the conversation so far…")
             case Approval():
@@ -140,7 +139,7 @@ class TurnView(Flow):
         self._ask(started.text)
         if self._attachments:
             self.column.addWidget(chips(self._attachments))
-        self._stop.show()
+        self._stop.setVisible(not isinstance(started, Aside))
 
     def _begin_correction(self) -> None:
         if not self.is_over:  # What was misheard should go no further while it is being corrected.
@@ -154,8 +153,12 @@ class TurnView(Flow):
 
     def _ask(self, text: str) -> None:
         self.request.ask(text)
-        self.request.offer_correction(self._is_request and not self._attachments)
         self._status.setText("Thinking…" if text else "")
+
+    def _offer_correction(self) -> None:
+        """A click stops a turn that is running, so a job that has begun to act is not open to one."""
+        is_free = self.is_over or (self._is_spoken and not self._tools)
+        self.request.offer_correction(self._is_request and is_free and not self._attachments)
 
     def _add(self, widget: QWidget, text: str) -> None:
         self._block, self._prose = None, ""
@@ -175,7 +178,7 @@ class TurnView(Flow):
             self._drop_thought()
             self._said += event.delta
             self._prose += event.delta
-            self.words += event.delta.count(" ")
+            self.words += len(event.delta.split())
         if not self._redraw.isActive():
             self._draw_prose()
             self._draw_thought()
@@ -253,6 +256,7 @@ class TurnView(Flow):
             announce(self, final.message)
         self._drop_question()
         self.is_over = True
+        self._offer_correction()
         self._stop.hide()
         if said := self._said.strip():
             self._offer("Copy", lambda: QApplication.clipboard().setText(said))

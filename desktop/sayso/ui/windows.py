@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 from sayso.events import Hushed, Ready, Stamped, Started
 from sayso.preferences import Choices
 from sayso.replay import Replay
+from sayso.team_turns import Aside
 from sayso.ui import collector, markup, theme
 from sayso.ui.alarms import Alarms
 from sayso.ui.menu import Menu
@@ -109,7 +110,7 @@ class Windows(QObject):
     def _take(self, stamped: Stamped) -> None:
         event, turn = stamped.event, stamped.turn
         if isinstance(event, Started) and (event.listening or not self.window.isActiveWindow()):
-            self.popup.follow(turn)
+            self.popup.follow(turn, waits=isinstance(event, Aside))
         elif isinstance(event, Approval) and not self.popup.follows(turn):
             if not (self.window.isActiveWindow() and self.window.turns.has(turn)):
                 self.popup.follow(turn)
