@@ -25,11 +25,11 @@ install_packages() {
 
 make_venv() {
     if has uv; then
-        uv venv --quiet --python '>=3.11' "$VENV" >&2
+        uv venv --quiet --python '>=3.11,<3.15' "$VENV" >&2
         return
     fi
-    for python in python3 python3.13 python3.12 python3.11 python; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    for python in python3 python3.14 python3.13 python3.12 python3.11 python; do
+        if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
             # Debian leaves pip out of Python's own venv module.
             if "$python" -c 'import ensurepip' 2>/dev/null; then
                 "$python" -m venv "$VENV"
@@ -43,7 +43,7 @@ make_venv() {
             return
         fi
     done
-    say "Sayso needs Python 3.11 or newer, or uv. Install either, and run this again."
+    say "Sayso needs Python 3.11 to 3.14, or uv. Install either, and run this again."
     return 1
 }
 
