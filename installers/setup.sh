@@ -20,7 +20,8 @@ install_packages() {
     fi
     say "Installing them with ${as_root:+sudo }apt-get."
     $as_root apt-get update -qq >&2 </dev/null || true # One dead source should not stop the rest.
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2 </dev/null
+    # apt's own report runs to hundreds of lines. Its errors come on standard error.
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null </dev/null
 }
 
 make_venv() {
@@ -47,6 +48,15 @@ make_venv() {
     return 1
 }
 
+# The tests use pynput, which on Linux brings evdev, the one package that comes with no wheel.
+missing_compiler() {
+    [ "$(uname)" = Linux ] || return 0
+    has gcc || echo gcc
+    [ -e /usr/include/linux/input.h ] || echo libc6-dev
+    "$VENV/bin/python" -c 'import os, sysconfig as s
+os.path.exists(s.get_path("include") + "/Python.h") or print(f"python{s.get_python_version()}-dev")'
+}
+
 # install_sayso [EXTRA]. It does nothing until the checkout moves or its dependencies change.
 install_sayso() {
     wanted="$ROOT $(cat "$ROOT/pyproject.toml" "$ROOT/constraints.txt" | cksum)"
@@ -60,6 +70,7 @@ install_sayso() {
         make_venv
         printf '%s\n' "$ROOT" >"$VENV/made-in"
     fi
+    [ "${1:-}" != test ] || install_packages "Building the test tools" $(missing_compiler) || true
     if has uv; then
         (cd "$ROOT" && uv pip install -q --python "$VENV" --compile-bytecode -c constraints.txt -e ".${1:+[$1]}")
     else

@@ -16,7 +16,7 @@ def run(*command, **options):
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_install_outside_the_checkout_runs_the_sample(tmp_path, whisper, monkeypatch, route):
+def test_an_install_outside_the_checkout_needs_no_compiler_and_runs_the_sample(tmp_path, whisper, monkeypatch, route):
     monkeypatch.delenv("PYTHONPATH")
     uv, copy = find_uv_bin(), tmp_path / "copy"
     copy.mkdir()
@@ -30,7 +30,20 @@ def test_an_install_outside_the_checkout_runs_the_sample(tmp_path, whisper, monk
             run("git", *command.split(), cwd=copy)
         source = f"git+{copy.as_uri()}"
     run(uv, "venv", "-q", "--python", sys.executable, tmp_path / "venv")
-    run(uv, "pip", "install", "-q", "--python", tmp_path / "venv", "-c", "constraints.txt", source, cwd=ROOT)
+    no_compiler = ["--only-binary", ":all:", *(["--no-binary", "sayso"] if route == "git" else [])]
+    run(
+        uv,
+        "pip",
+        "install",
+        "-q",
+        "--python",
+        tmp_path / "venv",
+        *no_compiler,
+        "-c",
+        "constraints.txt",
+        source,
+        cwd=ROOT,
+    )
     shutil.rmtree(copy)
     assert run(tmp_path / "venv/bin/sayso", "ask", "--audio", "sample") == "Added oat milk to your shopping list.\n"
     shutil.rmtree(tmp_path / "venv")
