@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from sayso import first_run
 from sayso.assembly import Options
+from sayso.choices import Choices
 from sayso.chores import Chores
 from sayso.control import ControlServer
 from sayso.conversations import Conversations
@@ -20,7 +21,7 @@ from sayso.hearing import Hearing
 from sayso.mcp_servers import McpServers
 from sayso.mic_check import MicCheck
 from sayso.pipeline import Pipeline
-from sayso.preferences import Choices, Preferences
+from sayso.preferences import Preferences
 from sayso.replay import Replay, Typed
 from sayso.settings import Sources
 from sayso.slash import VOICE

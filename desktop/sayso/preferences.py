@@ -2,10 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from sayso import saved_keys
+from sayso.choices import Choices, current_choices
 from sayso.chores import Chores
 from sayso.errors import EXPLAINED, SaysoError
 from sayso.events import Event
@@ -14,47 +13,15 @@ from sayso.hotkeys import gnome
 from sayso.hotkeys.chords import Chord, Shortcut, chords_of
 from sayso.hotkeys.holding import Hotkeys
 from sayso.keys import store_key
-from sayso.model_choice import Providers
 from sayso.pipeline import Pipeline
 from sayso.settings import Settings, Sources, variable
 from sayso.settings_files import read_toml, save_setting
 from sayso.speech_providers import PROVIDER_KEYS
 from sayso.talking import Talking
-from sayso_speech import capture, devices
-from sayso_speech.providers import openai
 
 # By the starts of their names. Any other setting is read afresh wherever it is used.
 _FOR_HEARING = ("azure_", "openai_", "speech_sdk_", "whisper_")
 _FOR_THE_AGENT = ("anthropic_", "openai_", "model", "workspace", "show_thinking")
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the menu and the windows offer."""
-
-    settings: Settings
-    microphones: tuple[str, ...]
-    microphone: str  # In use.
-    providers: dict[str, str]  # Their labels, by name.
-    provider: str  # The label of the one in use.
-    pinned: str
-    destination: str  # Where the sound goes, as a sentence.
-    models: dict[str, str]  # Their labels, by the setting's value.
-    keys: dict[str, str]  # Where each one is, by name.
-    own_keys: set[str]  # Those that Sayso keeps, and so can remove.
-
-    @property
-    def microphone_labels(self) -> dict[str, str]:
-        default = "Default" if self.settings.audio_device else f"Default ({self.microphone})"
-        return {"": default if self.microphones else "No microphone found"} | {name: name for name in self.microphones}
-
-    @property
-    def chosen_microphone(self) -> str:
-        return self.microphone if self.settings.audio_device else ""
-
-    @property
-    def provider_labels(self) -> dict[str, str]:
-        return {"auto": "Automatic"} | self.providers
 
 
 class Preferences:
@@ -66,23 +33,7 @@ class Preferences:
         self.on_change: Callable[[], None] = lambda: None
 
     async def choices(self) -> Choices:
-        try:
-            found = await capture.microphones()
-        except EXPLAINED:
-            found = []  # The reason is given when somebody tries to speak.
-        settings, hearing = self._sources.settings(), self._talking.hearing
-        used = devices.in_use(found, settings.audio_device)
-        return Choices(
-            settings,
-            tuple(device.name for device in found),
-            used.name if used else "",
-            {name: provider.label for name, provider in hearing.available.items()},
-            hearing.providers.current.label,
-            hearing.pinned,
-            destination(settings, [provider.name for provider in hearing.providers.providers]),
-            _models(self._sources),
-            *saved_keys.places(self._sources, settings),
-        )
+        return await current_choices(self._sources, self._talking.hearing)
 
     def change(self, name: str, value: object) -> str:
         """Gives what the user should know of it, if anything. A value that is refused changes nothing."""
@@ -181,29 +132,3 @@ class Preferences:
     async def _prepare(self, hearing: Hearing) -> None:
         await hearing.prepare()
         await hearing.providers.stand_by()
-
-
-def _models(sources: Sources) -> dict[str, str]:
-    labels = {"": "Automatic"}
-    for provider, models in Providers(sources).models().items():
-        for model in models:
-            is_claude = provider == "claude"
-            labels[model if is_claude else f"{provider}:{model}"] = (
-                f"Claude {model.title()}" if is_claude else f"{model} ({provider})"
-            )
-    return labels
-
-
-def destination(settings: Settings, providers: list[str]) -> str:
-    """Says which hosts get the sound, in the order that they are tried."""
-    region = "".join((settings.azure_speech_region or settings.speech_sdk_region).lower().split())
-    addresses = {
-        "azure-speech": settings.speech_sdk_endpoint or f"wss://{region}.stt.speech.microsoft.com",
-        "azure-openai": settings.azure_openai_endpoint,
-        "openai": settings.openai_base_url or openai.ADDRESS,
-        "whisper-service": settings.whisper_url,
-    }
-    hosts = list(dict.fromkeys(urlsplit(addresses[name]).hostname or name for name in providers if name != "local"))
-    if not hosts:
-        return "Your voice is transcribed on this computer, and never leaves it."
-    return f"Your voice is sent to {', or if that fails, to '.join(hosts)}, to be transcribed."

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from sayso.app import App
+from sayso.choices import Choices
 from sayso.events import Failed
-from sayso.preferences import Choices
 from sayso.ui import markup
 from sayso.ui.controls import WIDTH, ChordButton, Picker, Switch, line_edit
 from sayso.ui.remote import Remote

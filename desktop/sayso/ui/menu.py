@@ -6,7 +6,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from sayso.app import App
-from sayso.preferences import Choices
+from sayso.choices import Choices
 from sayso.ui.remote import Remote
 
 

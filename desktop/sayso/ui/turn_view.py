@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 from sayso.events import Cancelled, Event, Failed, Started
 from sayso.replay import Typed
 from sayso.team_turns import Aside
-from sayso.ui import markup, pieces
+from sayso.ui import markup
 from sayso.ui.cards import error_card, notice_card, question_card
 from sayso.ui.glyphs import mark
 from sayso.ui.remote import Remote
 from sayso.ui.request_view import RequestView, chips
+from sayso.ui.streams import Prose, Thought
 from sayso.ui.text_block import TextBlock
 from sayso.ui.widgets import Flow, Line, announce, button, discard, layout_of, row
 from sayso.wording import footer, progress_text
@@ -34,7 +35,6 @@ from sayso_speech.events import Heard, Listening, Notice, Progress, Transcript
 
 _REDRAW_MS = 40
 _RECEIPT_CHARACTERS = 12_000
-_THOUGHT_CHARACTERS = 160
 
 
 class TurnView(Flow):
@@ -53,10 +53,10 @@ class TurnView(Flow):
         self._attachments: Sequence[Attachment] = ()
         self._is_spoken = self._is_request = self._has_prose = False
         self._tools: list[str] = []
-        self._said = self._prose = self._thought = ""
+        self._said = ""
+        self._prose = Prose(self._place)
         self._backlog: list[Event] = []  # What came after prose that is still being drawn.
-        self._block: TextBlock | None = None
-        self._thinking: TextBlock | None = None
+        self._thought: Thought | None = None
         self._wrong: QPushButton | None = None
         self.request = RequestView()
         self.request.chosen.connect(self._begin_correction)
@@ -161,7 +161,7 @@ class TurnView(Flow):
         self.request.offer_correction(self._is_request and is_free and not self._attachments)
 
     def _add(self, widget: QWidget, text: str) -> None:
-        self._block, self._prose = None, ""
+        self._prose.break_off()
         self._place(widget)
         self.words += len(text.split())
 
@@ -172,55 +172,44 @@ class TurnView(Flow):
         self.has_body = True
 
     def _stream(self, event: Text | Thinking) -> None:
-        if isinstance(event, Thinking):
-            self._thought = (self._thought + event.delta)[-2 * _THOUGHT_CHARACTERS :]
-        else:
+        if isinstance(event, Text):
             self._drop_thought()
+            self._prose.add(event.delta)
             self._said += event.delta
-            self._prose += event.delta
+            self._has_prose = True
             self.words += len(event.delta.split())
+        else:
+            if self._thought is None:
+                self._thought = Thought()
+                self.column.addWidget(self._thought)
+                self._thought.show()
+            self._thought.add(event.delta)
         if not self._redraw.isActive():
-            self._draw_prose()
-            self._draw_thought()
+            self._catch_up()
             self._redraw.start()
 
     def _catch_up(self) -> None:
-        self._draw_thought()
+        if self._thought:
+            self._thought.draw()
+            self.changed.emit(self)
         if self._draw_prose():
             backlog, self._backlog = self._backlog, []
             for event in backlog:
                 self.take(event)
 
     def _draw_prose(self) -> bool:
-        """One piece at a time, however fast the words come. Says whether that was all."""
-        if not self._prose.strip() or (self._block and self._block.text == self._prose):
-            return True
-        if self._block is None:
-            self._block, self._has_prose = TextBlock(form=markup.markdown), True
-            self._place(self._block)
-        piece, rest = pieces.cut(self._prose)
-        self._block.set(piece)
-        if rest:
-            self._block, self._prose = None, rest
+        """Says whether all of it is now drawn."""
+        if not self._prose.is_drawn:
+            self._prose.draw()
+            self.changed.emit(self)
+        if not (is_drawn := self._prose.is_drawn):
             self._redraw.start()
-        self.changed.emit(self)
-        return not rest
-
-    def _draw_thought(self) -> None:
-        if not (words := " ".join(self._thought.split())):
-            return
-        if self._thinking is None:
-            self._thinking = TextBlock(name="small")
-            self.column.addWidget(self._thinking)
-            self._thinking.show()
-        is_long = len(words) > _THOUGHT_CHARACTERS
-        self._thinking.set(f"… {words[-_THOUGHT_CHARACTERS:].partition(' ')[2]}" if is_long else words)
-        self.changed.emit(self)
+        return is_drawn
 
     def _drop_thought(self) -> None:
-        if self._thinking:
-            discard(self._thinking)
-        self._thinking, self._thought = None, ""
+        if self._thought:
+            discard(self._thought)
+        self._thought = None
 
     def _receipt(self, result: ToolResult) -> None:
         text, remote = clipped(result.summary or result.text, _RECEIPT_CHARACTERS), self._remote

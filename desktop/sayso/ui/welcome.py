@@ -6,8 +6,8 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from sayso import first_run
+from sayso.choices import Choices
 from sayso.events import Failed, Ready, Stamped, Started
-from sayso.preferences import Choices
 from sayso.ui.controls import WIDTH, line_edit
 from sayso.ui.floating import active_screen
 from sayso.ui.form import Form, Row

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
+from sayso.choices import Choices
 from sayso.events import Hushed, Ready, Stamped, Started
-from sayso.preferences import Choices
 from sayso.replay import Replay
 from sayso.team_turns import Aside
 from sayso.ui import collector, markup, theme

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame, QLineEdit, QVBoxLayout
 
 from sayso import doctor
-from sayso.preferences import Choices
+from sayso.choices import Choices
 from sayso.settings import KEYS
 from sayso.ui.controls import line_edit
 from sayso.ui.form import Form, Note

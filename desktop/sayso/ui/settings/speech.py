@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QEvent
 
+from sayso.choices import Choices
 from sayso.events import Failed
-from sayso.preferences import Choices
 from sayso.ui.form import Form, Row
 from sayso.ui.meter import Meter
 from sayso.ui.remote import Remote
