@@ -3,6 +3,7 @@
 python -m tests.benchmarks.desktop [COMMANDS]
 
 With a folder of recorded commands, it also speaks them through a key, a microphone and a sound server.
+ROUNDS in the environment (20) scales it: there are 25 turns to a round. It takes about eight minutes.
 """
 
 import gc
@@ -144,10 +145,13 @@ def enduring(app, eye, claude, transcriber):
         else:
             claude.will(f"{PROSE}\n\n```python\n{CODE}```", *[call("timer_show", "yes")] * (turn % 2))
             app.desk.x(
-                "type", "--delay", 1, ("add tea to my list", "undo that", f"why {turn}", f"how {turn}")[turn % 5 - 1]
+                "type",
+                "--delay",
+                1,
+                ("add tea to my shopping list", "undo that", f"why {turn}", f"how {turn}")[turn % 5 - 1],
             )
             eye.press("Return")
-            app.end_of_turn()
+            assert app.end_of_turn()["type"] == "result"
         if turn % (TURNS // 5) == 0:
             time.sleep(1)
             facts = f"{memory(process)}, {process.num_fds()} open files, {process.num_threads()} threads"

@@ -26,6 +26,8 @@ class Pane(QWidget):
     def bring_up(self, *, asked: bool = True) -> None:
         """A window that nobody asked for leaves the keyboard where it is."""
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not asked)
+        if not self.testAttribute(Qt.WidgetAttribute.WA_Moved):
+            self.move(active_screen().availableGeometry().center() - self.rect().center())
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
         if asked:

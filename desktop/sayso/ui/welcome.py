@@ -9,7 +9,6 @@ from sayso import first_run
 from sayso.choices import Choices
 from sayso.events import Failed, Ready, Stamped, Started
 from sayso.ui.controls import WIDTH, line_edit
-from sayso.ui.floating import active_screen
 from sayso.ui.form import Form, Row
 from sayso.ui.glyphs import Glyph
 from sayso.ui.pane import Pane, logo
@@ -26,7 +25,6 @@ _EXAMPLE = "Set a timer for two minutes"
 class Welcome(Pane):
     def __init__(self, remote: Remote) -> None:
         super().__init__("Welcome to Sayso", 660, 450)
-        self.move(active_screen().availableGeometry().center() - self.rect().center())
         self._remote = remote
         self._steps = QStackedWidget()
         for step in (self._hearing(), self._answering(), self._trying(), self._staying()):
