@@ -14,7 +14,7 @@ from sayso.platform.libraries import DESKTOP, MICROPHONE
 from tests.conftest import ROOT
 from tests.program import until
 
-pytestmark = pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="the Linux packages are built on Debian")
+pytestmark = pytest.mark.skipif(not all(map(shutil.which, ("dpkg-deb", "xz"))), reason="dpkg-deb or xz is missing")
 
 
 def run(*command, **options):
