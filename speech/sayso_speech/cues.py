@@ -1,7 +1,7 @@
 """The quiet notes that mark the start and the end of listening.
 
 The first sounds while the microphone is open, and muting that would cost the first word. So it is one pure tone, and
-only its pitch is taken out of the recording.
+only its pitch is taken out of the recording, and only where it stands out: vowels use that pitch too.
 """
 
 import math
@@ -17,6 +17,7 @@ _NOTE_S, _LOUDNESS = 0.13, 0.07
 _LEAD_S = 0.03  # Speakers that were asleep miss their first moment.
 _HEARD_WITHIN_S = 1.0  # Bluetooth speakers are late by a third of that.
 _NOTCH_HZ, _NOTCHES = 110, 3
+_STANDS_OUT = 0.2  # The most of a block's energy that lies at other pitches.
 
 
 def start_cue(rate: float) -> Samples:
@@ -30,17 +31,21 @@ def end_cue(rate: float) -> Samples:
 async def without_start_cue(sound: Sound) -> Sound:
     """It adds no delay."""
     notches, left = [_Notch() for _ in range(_NOTCHES)], round(_HEARD_WITHIN_S * RATE)
+    was_heard = False
     async with aclosing(sound):
         async for item in sound:
-            if left <= 0 or not isinstance(item, np.ndarray):
+            if (left <= 0 and not was_heard) or not isinstance(item, np.ndarray):
                 yield item
                 continue
             values = item.tolist()
             for notch in notches:
                 values = notch.apply(values)
             left -= len(item)
-            share = np.linspace(1, 0, len(item)) if left <= 0 else 1  # The last block fades, or it would click.
-            yield np.asarray(item + share * (np.array(values) - item), np.float32)
+            filtered = np.array(values)
+            is_heard = left > 0 and bool(np.sum(filtered**2) < _STANDS_OUT * np.sum(item**2))
+            share = 1 if is_heard else was_heard * np.linspace(1, 0, len(item))  # It fades, or it would click.
+            was_heard = is_heard
+            yield np.asarray(item + share * (filtered - item), np.float32)
 
 
 def _note(pitch_hz: float, rate: float) -> Samples:

@@ -136,7 +136,7 @@ def test_commands_and_escape_control_listening(desk, editor, launch):
     app.command("toggle")
     app.next("listening")
     desk.speak(script("What is on my shopping list?"))
-    assert app.end_of_turn()["text"] == "Your shopping list is empty."
+    assert app.end_of_turn().get("text") == "Your shopping list is empty.", app.events[-3:]
     assert editor.read_text() == ""
     until(lambda: not desk.is_recording())
 
