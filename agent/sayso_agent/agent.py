@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from sayso_agent.cache import controls
@@ -21,6 +22,7 @@ from sayso_agent.requests import asked_now
 from sayso_agent.role import Role
 from sayso_agent.skills.shelf import Shelf
 from sayso_agent.stopwatch import ms_since
+from sayso_agent.store import StoreError
 from sayso_agent.team.shift import Limits
 from sayso_agent.toolbox import Toolbox
 from sayso_agent.tools.tool import COMPLETES, Outcome, Scene
@@ -96,7 +98,8 @@ class Agent:
         stands_alone = not (attachments or turn.conversation.awaits_answer() or controls.is_reserved(text))
         answer = await take_turn(await self.role(), [asked], turn, asked.text)
         if stands_alone and not answer.had_mail and (seen := observed(asked.text, answer, turn, ms_since(started))):
-            self.cache.learn(asked.text, seen)
+            with suppress(StoreError):  # The request is answered, whether or not there is room for its lesson.
+                self.cache.learn(asked.text, seen)
         return Result(answer.text, "model", ms_since(started), answer.usage, self.model.name)
 
     async def role(self) -> Role:
@@ -163,7 +166,7 @@ class Agent:
 
 def _closed(outcomes: list[Outcome], turn: Turn, started: float) -> Result:
     text = "\n".join(outcome.text for outcome in outcomes)
-    turn.conversation.append(turn.id, Closed(text))
+    turn.conversation.close_turn(turn.id, text)
     if failures := [outcome.text for outcome in outcomes if not outcome.ok]:
         raise AgentError("tool_failed", "\n".join(failures), "")
     return Result(text, "cache", ms_since(started))

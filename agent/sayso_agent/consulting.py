@@ -3,15 +3,17 @@
 import asyncio
 import platform
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sayso_agent.conversation import Conversation, Past
 from sayso_agent.errors import AgentError
 from sayso_agent.execution import Executor, Turn
-from sayso_agent.history import Closed, Entry
+from sayso_agent.history import Entry
 from sayso_agent.loop import Answer, converse
 from sayso_agent.models.model import Request
 from sayso_agent.role import Role
 from sayso_agent.skills.shelf import LOAD_SKILL
+from sayso_agent.store import StoreError
 from sayso_agent.summaries import compact, is_crowded, make_room
 from sayso_agent.tools.notes import known_notes
 
@@ -25,10 +27,10 @@ async def take_turn(role: Role, entries: Sequence[Entry], turn: Turn, words: str
         try:
             return await _prompted(role, entries, past, Executor(role.scene, role.tools, words, turn))
         except asyncio.CancelledError:
-            conversation.append(turn.id, Closed("[This request was cancelled.]"))
+            conversation.close_turn(turn.id, "[This request was cancelled.]")
             raise
         except AgentError as error:
-            conversation.append(turn.id, Closed(f"[This request failed: {error.message}]"))
+            conversation.close_turn(turn.id, f"[This request failed: {error.message}]")
             raise
 
 
@@ -50,7 +52,8 @@ async def _prompted(role: Role, entries: Sequence[Entry], past: Past, executor: 
         # Not tried again unasked, since its first steps may have acted.
         await compact(role.model(), turn.conversation.past(), turn)
         raise AgentError(error.code, error.message, "It has been summed up: ask again.", retryable=True) from error
-    turn.conversation.mark_seen()
+    with suppress(StoreError):  # The request is answered.
+        turn.conversation.mark_seen()
     return answer
 
 

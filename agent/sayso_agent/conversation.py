@@ -4,14 +4,14 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 
 import msgspec
 
-from sayso_agent.history import Asked, Call, Entry, Replied
+from sayso_agent.history import Asked, Call, Closed, Entry, Replied
 from sayso_agent.locks import Locks
-from sayso_agent.store import Store
+from sayso_agent.store import Store, StoreError
 
 DELEGATED = "delegated"  # The channel of teammates and the researcher, in which the user says nothing.
 IDLE_S = 30 * 60
@@ -65,6 +65,11 @@ class Conversation:
                 if isinstance(entry, Asked | Replied) and entry.text and self.channel != DELEGATED:
                     speaker = "User" if isinstance(entry, Asked) else "You"
                     self._store.rows("INSERT INTO said VALUES (?, ?, ?, ?)", entry.text, speaker, self.id, time.time())
+
+    def close_turn(self, turn: str, text: str) -> None:
+        """The turn's outcome is settled by now. A full disk must not make what was done look undone."""
+        with suppress(StoreError):
+            self.append(turn, Closed(text))
 
     def past(self, *, without: str = "", through: int = _LAST) -> Past:
         """What a model is told. If there is too much even to read, the older half is left to be searched for."""
@@ -124,6 +129,9 @@ class Conversation:
     def locked(self) -> AbstractAsyncContextManager[None]:
         """One model turn at a time, across processes."""
         return Locks(self._store.path).holding(f"conversation {self.id}")
+
+    def is_busy(self) -> bool:
+        return Locks(self._store.path).is_held(f"conversation {self.id}")
 
 
 def _turns(rows: list[sqlite3.Row]) -> list[list[Entry]]:

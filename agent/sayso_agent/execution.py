@@ -16,6 +16,7 @@ from sayso_agent.errors import AgentError, ToolError
 from sayso_agent.events import Answered, Approval, Emit, ToolCall, ToolResult
 from sayso_agent.history import Call, Returned
 from sayso_agent.journal import Journal, State
+from sayso_agent.store import StoreError
 from sayso_agent.tools.tool import COMPLETES, Arguments, Commit, Context, Outcome, Scene, Tool
 from sayso_agent.trust import Approver, Question
 
@@ -94,8 +95,7 @@ class Executor:
                 changes.save = partial(self._note, action)
                 changes.save()
                 done: Outcome | Commit = await tool.run(context, **arguments)
-                work = done if callable(done) else lambda: done
-                outcome = self._commit(action, work, "done")
+                outcome = self._commit(action, done, "done") if callable(done) else self._record(action, done)
         except AgentError:
             raise
         except Exception as error:  # A faulty tool fails its call, not the conversation.
@@ -135,6 +135,15 @@ class Executor:
                 self._journal.record(row, state, outcome.summary or outcome.text, action.changes.made)
             self.turn.conversation.append(self.turn.id, returned(action.call, outcome))
         return outcome
+
+    def _record(self, action: _Action, outcome: Outcome) -> Outcome:
+        """It has happened. If that cannot be recorded, the user must still hear of it, or would repeat it."""
+        try:
+            return self._commit(action, lambda: outcome, "done")
+        except StoreError:
+            call = action.call
+            self.turn.emit(ToolResult(call.id, call.name, outcome.ok, outcome.text, False, outcome.summary))
+            raise
 
     def _note(self, action: _Action) -> None:
         if action.is_journalled:

@@ -9,11 +9,20 @@ import hashlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from filelock import BaseFileLock, FileLock, Timeout
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 _GUARD = "guard"
 _POLL_S = 0.05
+
+
+def file_lock(path: Path) -> "BaseFileLock":
+    from filelock import FileLock  # A cache hit takes no lock, and is spared the import.
+
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    return FileLock(path, mode=0o600)
 
 
 class Locks:
@@ -39,7 +48,7 @@ class Locks:
         finally:
             release()
 
-    def _release(self, lock: BaseFileLock) -> None:
+    def _release(self, lock: "BaseFileLock") -> None:
         lock.release()
         with self._guard():
             for path in self._folder.iterdir():  # Those that a crash left go too.
@@ -50,16 +59,15 @@ class Locks:
     def _path(self, name: str) -> Path:
         return self._folder / hashlib.sha256(name.encode()).hexdigest()[:16]
 
-    def _guard(self) -> BaseFileLock:
-        self._folder.mkdir(exist_ok=True)
-        return FileLock(self._folder / _GUARD)
+    def _guard(self) -> "BaseFileLock":
+        return file_lock(self._folder / _GUARD)
 
 
-def _taken(path: Path) -> BaseFileLock | None:
-    lock = FileLock(path)
+def _taken(path: Path) -> "BaseFileLock | None":
+    lock = file_lock(path)
     try:
         lock.acquire(blocking=False)
-    except Timeout:
+    except TimeoutError:
         return None
     return lock
 

@@ -59,7 +59,7 @@ async def converse(role: Role, request: Request, executor: Executor) -> Answer:
         usage = sum((outcome.usage for outcome in outcomes), usage)
         if calls and not role.brief and all(map(_completes, calls, outcomes)):
             entries.append(closed := Closed("\n".join(outcome.text for outcome in outcomes)))
-            turn.conversation.append(turn.id, closed)
+            turn.conversation.close_turn(turn.id, closed.text)
             return Answer(closed.text, usage, entries, had_mail)
     raise AgentError(
         "step_limit",

@@ -23,6 +23,7 @@ from sayso.tools.context import desktop_tools
 from sayso.tools.music import music_tools
 from sayso_agent.agent import Agent, AgentConfig
 from sayso_agent.alarms import Ringer
+from sayso_agent.errors import AgentError
 from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.mcp.server import Server
 from sayso_agent.prompt import SYSTEM_PROMPT
@@ -57,8 +58,15 @@ def child_environment(sources: Sources, options: Options) -> Mapping[str, str]:
     return sources.child_environment() if options.environment is None else options.environment
 
 
-def open_store() -> Store:
-    return Store(paths.data_folder() / "sayso.db")
+def open_store(announce: Callable[[Event], None] | None = None) -> Store:
+    """With nobody to `announce` it to, the news that the file was damaged is raised."""
+
+    def report(news: AgentError) -> None:
+        if announce is None:
+            raise news
+        announce(Notice(news.message, news.remedy))
+
+    return Store(paths.data_folder() / "sayso.db", report)
 
 
 def assemble(

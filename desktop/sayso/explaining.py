@@ -1,5 +1,6 @@
 """Any error as the event that tells the user of it."""
 
+import errno
 import logging
 from pathlib import Path
 
@@ -14,6 +15,8 @@ _log = logging.getLogger(__name__)
 
 
 def explain(error: BaseException) -> Failed:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Failed("store_failed", "The disk is full.", "Make room on it, and try again.")
     if not isinstance(error, EXPLAINED):
         _log.error("Unexpected fault", exc_info=error)
         remedy = f"The details are in {where_faults_go()}."

@@ -11,6 +11,7 @@ Severity = Literal["warning", "error", "fatal"]
 
 _KINDS: list[tuple[str, Classification, Severity]] = [
     ("internal", "internal", "error"),
+    ("store_damaged export_failed", "storage", "warning"),
     ("store_*", "storage", "fatal"),
     ("bad_settings unknown_tool missing_*", "configuration", "fatal"),
     ("*_key *_key_rejected keyring_*", "authentication", "error"),

@@ -1,6 +1,7 @@
 """The log file. It takes faults always, and with `--debug` the time of each stage; never words or keys."""
 
 import logging
+from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -17,9 +18,15 @@ def where_faults_go() -> str:
     return str(log_path()) if is_ours else "Python's log, under “sayso”"
 
 
+class _PrivateLog(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        paths.private(Path(self.baseFilename))
+        return super()._open()
+
+
 def start_log(*, debug: bool) -> None:
     handlers: list[logging.Handler] = [logging.StreamHandler()] if debug else []
-    handlers.append(RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True))
+    handlers.append(_PrivateLog(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True))
     logging.basicConfig(format="%(asctime)s %(name)s %(message)s", handlers=handlers)
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # A log that cannot be written is no reason for a traceback.

@@ -1,6 +1,7 @@
 """Where Sayso keeps things."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -24,7 +25,9 @@ def models_folder() -> Path:
 
 
 def private(path: Path) -> Path:
-    """Makes sure that the file exists; if it is new, only its owner may read it."""
+    """Makes sure that the file exists, and that only its owner may read it."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.touch(mode=0o600)
+    with suppress(OSError):  # Some file systems have no modes.
+        path.chmod(0o600)
     return path

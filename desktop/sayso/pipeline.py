@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -31,6 +32,7 @@ from sayso_agent.events import Approval, Rang, Result, Text, Usage
 from sayso_agent.execution import Turn
 from sayso_agent.history import Attachment, Call
 from sayso_agent.models.model import Model
+from sayso_agent.store import StoreError
 from sayso_agent.team.team import Team
 from sayso_agent.toolbox import Toolbox
 from sayso_agent.tools.replies import series
@@ -61,7 +63,7 @@ class Pipeline:
         self.questions = Questions(are_prominent=channel == "tray")
         self._ask_user = ask_user or self.questions.ask
         clipboard = clipboard or SystemClipboard(child_environment(sources, options))
-        self._store = open_store()
+        self._store = open_store(self.announce)
         self._assemble = partial(assemble, sources, self._store, options, channel, clipboard, self.announce)
         self.agent = self._assemble()
         self.usage = Usage()
@@ -81,8 +83,9 @@ class Pipeline:
 
     @property
     def conversation(self) -> Conversation:
-        if not (self._options.conversation or self._running) and self._conversation.has_lapsed():
-            self.new_conversation()
+        with suppress(StoreError):  # The turn meets the same fault, and ends with it.
+            if not (self._options.conversation or self._running) and self._conversation.has_lapsed():
+                self.new_conversation()
         return self._conversation
 
     def new_conversation(self) -> None:

@@ -17,10 +17,13 @@ ADD = "add oat milk to my shopping list"
 
 def test_the_sample_does_the_whole_job_with_no_key(whisper):
     run = sayso("ask", "--audio", "sample", "--json")
-    types = [kind for kind in run.types if kind != "activity"]
-    assert (run.status, types) == (0, ["transcript", "tool_call", "tool_result", "result"])
+    events = [event for event in run.events if event["type"] != "activity"]
+    assert (run.status, [event["type"] for event in events]) == (
+        0,
+        ["transcript", "tool_call", "tool_result", "result"],
+    )
     assert len({(event["turn"], event["conversation"]) for event in run.events}) == 1
-    assert run.events[0]["provider"] == "local"
+    assert events[0]["provider"] == "local"
     assert run.events[-1]["route"] == "cache"
     assert sayso("ask", "what's on my shopping list").out == "Your shopping list:\n1. oat milk\n"
 
@@ -30,6 +33,7 @@ def test_a_cache_hit_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     assert "Added" in loaded
     heavy = {"anthropic", "openai", "numpy", "PySide6", "sounddevice", "keyring", "httpx2", "mcp", "opentelemetry"}
+    heavy |= {"urllib.request", "icalendar", "yaml", "tomlkit"}
     assert not heavy & set(loaded)
 
 

@@ -111,7 +111,7 @@ async def _find(context: Context, title: str, when: str, *, any_of_series: bool 
         raise ToolError("\n".join([numbered(heading, lines), *agenda.faults]))
     if found[0].row is None and found[0].resource is None:
         raise ToolError(f"That event comes from {found[0].source}, which Sayso can only read.")
-    return found[0]
+    return replace(found[0], occurrence=entries.to_change(found[0].occurrence))
 
 
 def _saving(context: Context, found: Found, report: str) -> Edit:

@@ -2,8 +2,9 @@
 
 import re
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 import icalendar
@@ -41,13 +42,30 @@ class Occurrence:
 def parse(text: str) -> Any:
     """A file may hold several calendars, one after another."""
     text = re.sub(r"[ \t]+(?=\r?\n(?![ \t]))", "", text)  # Trailing spaces, except where a line is folded.
-    first, *others = icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)
+    if not (calendars := icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)):
+        raise ValueError("it is empty, or ends before END:VCALENDAR")
+    first, *others = calendars
     for other in others:
         first.subcomponents += other.subcomponents
     return first
 
 
 def occurrences(calendar: Any, start: datetime, end: datetime) -> list[Occurrence]:
+    return _between(calendar, recurring_ical_events.of(calendar), start, end)
+
+
+def occurrences_in(text: str, start: datetime, end: datetime) -> list[Occurrence]:
+    """The parsing is kept for the next time, so what this gives must not be changed."""
+    return _between(*_unfolded(text), start, end)
+
+
+@lru_cache(4096)
+def _unfolded(text: str) -> tuple[Any, Any]:
+    calendar = parse(text)
+    return calendar, recurring_ical_events.of(calendar)
+
+
+def _between(calendar: Any, unfolded: Any, start: datetime, end: datetime) -> list[Occurrence]:
     def local(value: date) -> datetime:
         if not isinstance(value, datetime):
             return midnight(value, start)
@@ -65,7 +83,7 @@ def occurrences(calendar: Any, start: datetime, end: datetime) -> list[Occurrenc
             event,
             calendar,
         )
-        for event in recurring_ical_events.of(calendar).between(start, end)
+        for event in unfolded.between(start, end)
         if str(event.get("STATUS")).upper() != "CANCELLED"
     ]
 
@@ -79,6 +97,12 @@ def new_event(title: str, start: date, end: date, place: str, rule: str) -> Any:
     calendar = icalendar.Calendar({"VERSION": "2.0", "PRODID": "-//Sayso//EN"})
     calendar.add_component(event)
     return calendar
+
+
+def to_change(occurrence: Occurrence) -> Occurrence:
+    """A copy, since its calendar may be one that is kept for the next query."""
+    calendar, event = parse(occurrence.calendar.to_ical().decode()), occurrence.event.to_ical()
+    return replace(occurrence, calendar=calendar, event=icalendar.Event.from_ical(event))
 
 
 def move(occurrence: Occurrence, start: date, end: date) -> None:

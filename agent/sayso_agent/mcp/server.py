@@ -120,14 +120,16 @@ class Server:
         return time.monotonic() - since
 
     async def _save_tools(self, client: "Client") -> None:
-        tools: list[dict[str, Any]] = []
-        cursor = None
+        tools: dict[str, dict[str, Any]] = {}
+        cursors: list[str | None] = [None]
         while client.server_capabilities.tools is not None:
-            page = await client.list_tools(cursor=cursor)
-            tools += [tool.model_dump(mode="json", exclude_none=True, by_alias=True) for tool in page.tools]
-            if not (cursor := page.next_cursor):
+            page = await client.list_tools(cursor=cursors[-1])
+            tools |= {tool.name: tool.model_dump(mode="json", exclude_none=True, by_alias=True) for tool in page.tools}
+            if not page.next_cursor or page.next_cursor in cursors:  # One that ignores the cursor would never end.
                 break
-        self._store.set_fact(f"mcp tools: {self.config.identity}", json.dumps(tools, sort_keys=True))
+            cursors.append(page.next_cursor)
+        if (listed := json.dumps([*tools.values()], sort_keys=True)) != self.saved_tools:
+            self._store.set_fact(f"mcp tools: {self.config.identity}", listed)
 
     def _fail(self, error: BaseException, errors: TextIO) -> None:
         while isinstance(error, BaseExceptionGroup):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from mcp.types import CallToolResult
 
 _SHORT = 300
+_MOST_IMAGES = 5  # Five of the largest still fit in one request.
 _LONGEST_NAME = 64
 _RUNS_CODE = word_set("shell bash exec execute eval evaluate command terminal script sql")
 _DESTROYS = word_set("delete remove drop destroy erase purge wipe clear kill reset write overwrite move trash pay buy")
@@ -130,9 +131,12 @@ def _names_own_files(context: Context, value: object) -> bool:
 
 
 def _outcome(result: "CallToolResult", summary: str) -> Outcome:
-    texts, images = [], []
+    texts: list[str] = []
+    images: list[Image] = []
     for block in result.content:
-        if block.type == "image" and block.mime_type in IMAGE_TYPES and len(block.data) * 3 // 4 <= LARGEST_IMAGE:
+        if block.type == "image" and len(images) == _MOST_IMAGES:
+            texts.append(f"[an image past the limit of {_MOST_IMAGES}]")
+        elif block.type == "image" and block.mime_type in IMAGE_TYPES and len(block.data) * 3 // 4 <= LARGEST_IMAGE:
             images.append(Image(block.mime_type, block.data))
         elif block.type == "resource_link":
             texts.append(f"{block.name}: {block.uri}")

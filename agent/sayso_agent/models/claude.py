@@ -1,6 +1,7 @@
 """Claude, streamed through the Messages API."""
 
 import asyncio
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import ModuleType
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sayso_agent.models import claude_format
 from sayso_agent.models.claude_reply import hosted_event, read_reply
+from sayso_agent.models.draft import whole_arguments
 from sayso_agent.models.faults import Faults
 from sayso_agent.models.model import Reply
 from sayso_agent.models.served import KEEP_ALIVE_S, Attempt, Quirk, Served, ServedConfig
@@ -101,15 +103,22 @@ class Claude(Served["anthropic.AsyncAnthropic"]):
                 await asyncio.wait([self._asking])
         # As `extra_body`, since the SDK would otherwise walk the whole history in Python on every request.
         options: dict[str, Any] = {"model": self.name, "max_tokens": _MAX_TOKENS, "extra_body": self._body(attempt)}
+        arguments: dict[int, str] = defaultdict(str)
         async with client.messages.stream(messages=[], **options) as stream:
             async for event in stream:
                 if event.type == "text":
                     attempt.show(event.text)
                 elif event.type == "thinking":
                     attempt.think(event.thinking)
+                elif event.type == "content_block_delta" and event.delta.type == "input_json_delta":
+                    arguments[event.index] += event.delta.partial_json
                 elif event.type == "content_block_stop" and (news := hosted_event(event.content_block)):
                     attempt.emit(news)
             message = await stream.get_final_message()
+        if message.stop_reason == "tool_use":
+            # The SDK takes half of a call's JSON for all of it, and drops the rest in silence.
+            for text in arguments.values():
+                whole_arguments(text or "{}")
         return read_reply(message, attempt.show)
 
     def _body(self, attempt: Attempt) -> dict[str, Any]:

@@ -60,12 +60,16 @@ class Draft:
             self._attempt.show(delta)
 
 
-def whole_call(name: str, arguments: str) -> Call:
-    """Its id is Sayso's own, since undo and approvals go by it, and servers leave ids out or use one twice."""
+def whole_arguments(text: str) -> dict[str, Any]:
     try:
-        given = msgspec.json.decode(arguments, type=dict[str, Any])
+        return msgspec.json.decode(text, type=dict[str, Any])
     except ValueError:
         raise Stopped("malformed") from None
+
+
+def whole_call(name: str, arguments: str) -> Call:
+    """Its id is Sayso's own, since undo and approvals go by it, and servers leave ids out or use one twice."""
+    given = whole_arguments(arguments)
     if not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):  # No service would take the history with it.
         raise Stopped("malformed")
     return Call(f"call_{new_id()}", name, given)

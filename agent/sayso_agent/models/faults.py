@@ -1,6 +1,8 @@
 """What goes wrong with a request to a model, in words for the user."""
 
+import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,14 +34,24 @@ class Stopped(Exception):
 class Rejected(Exception):
     """The service answered with an error. One in mid-stream has the status of the stream, which is 200."""
 
-    def __init__(self, status: int, body: object, retry_after: str = "") -> None:
+    def __init__(self, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:
         details = body.get("error", body) if isinstance(body, dict) else body
         fields = details if isinstance(details, dict) else {"message": details}
         said = str(fields.get("message") or fields.get("detail") or "").strip()
         self.status = status
         self.said = said if said and not said.startswith("<") else f"error {status}"
         self.kind = f"{fields.get('type')} {fields.get('code')} {fields.get('param')}"
-        self.retry_after_s = float(retry_after) if re.fullmatch(r"\d+(\.\d+)?", retry_after) else 0.0
+        self.retry_after_s = _retry_after_s(headers or {})
+
+
+def _retry_after_s(headers: Mapping[str, str]) -> float:
+    """The headers that the SDKs would heed, if their own slow retries were on."""
+    if headers.get("x-should-retry") == "false":
+        return math.inf
+    for name, unit_s in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "")):
+            return float(value) * unit_s
+    return 0
 
 
 @dataclass(frozen=True)

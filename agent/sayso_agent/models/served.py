@@ -1,6 +1,7 @@
 """What all models behind an SDK share: the client's life, second tries, and the wording of faults."""
 
 import asyncio
+import logging
 import re
 import time
 from abc import ABC, abstractmethod
@@ -14,7 +15,7 @@ from sayso_agent.errors import AgentError
 from sayso_agent.events import Emit, Retrying, Thinking
 from sayso_agent.models.faults import Faults, Rejected, Stopped
 from sayso_agent.models.model import Reply, Request
-from sayso_agent.store import Store
+from sayso_agent.store import Store, StoreError
 
 if TYPE_CHECKING:
     import anthropic
@@ -24,6 +25,8 @@ Client = TypeVar("Client", "anthropic.AsyncAnthropic", "openai.AsyncOpenAI")
 
 KEEP_ALIVE_S = 120
 _REMEMBERED_S = 3600
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -144,12 +147,14 @@ class Served(ABC, Generic[Client]):
             timed_out &= not isinstance(cause.__cause__, httpx2.ConnectTimeout)
             return self._faults.unreachable(timed_out=timed_out), None
         if isinstance(cause, sdk.APIStatusError):
-            cause = Rejected(cause.status_code, cause.body, cause.response.headers.get("retry-after", ""))
+            cause = Rejected(cause.status_code, cause.body, cause.response.headers)
         elif isinstance(cause, sdk.APIError):
             cause = Rejected(200, cause.body)
         if isinstance(cause, Rejected):
             return self._faults.rejected(cause, self.name, self._key), cause
-        if isinstance(cause, AssertionError | RuntimeError | ValueError):  # A stream that makes no sense.
+        # The SDKs do not check a stream, and trip in any of these ways over one that makes no sense.
+        if isinstance(cause, AssertionError | AttributeError | LookupError | RuntimeError | TypeError | ValueError):
+            _log.debug("Unreadable reply (%s)", type(cause).__name__)
             return self._faults.stopped("broken"), None
         raise cause
 
@@ -168,7 +173,9 @@ class Served(ABC, Generic[Client]):
         return self._store.fact(self._fact(subject))
 
     def _learn(self, subject: str, value: str) -> None:
-        self._store.set_fact(self._fact(subject), value)
+        if self._known(subject) != value:  # It is asked at each key-down, which should not wait for the disk.
+            with suppress(StoreError):
+                self._store.set_fact(self._fact(subject), value)
 
     def _fact(self, subject: str) -> str:
         return f"{subject}: {self.name} at {self._config.address.rpartition('@')[2]}"  # Without any password.

@@ -4,13 +4,12 @@ import sys
 import time
 from argparse import Namespace
 
-from filelock import FileLock, Timeout
-
 from sayso import control, paths
 from sayso.cli import chat
 from sayso.cli.options import options_of, sources_of
 from sayso.errors import SaysoError
 from sayso.platform.display import has_display, qt_arguments
+from sayso_agent.locks import file_lock
 
 _STARTING_S = 10
 
@@ -23,13 +22,13 @@ def run(arguments: Namespace) -> int:
         )
         return chat.run(arguments)
     sources = sources_of(arguments)
-    only_one = FileLock(paths.private(paths.data_folder() / "app.lock"))
+    only_one = file_lock(paths.private(paths.data_folder() / "app.lock"))
     deadline = time.monotonic() + _STARTING_S
     while True:
         try:
             only_one.acquire(blocking=False)
             break
-        except Timeout:
+        except TimeoutError:
             try:
                 list(control.send("show"))
             except SaysoError:  # It is still starting, or just ending.

@@ -1,15 +1,18 @@
 """Parses the command line. Each command's module is imported only when it runs, to keep start-up short."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
 from pathlib import Path
+from types import ModuleType
 
 _GROUPS = {
     "model": "get the speech model ahead of use",
     "key": "store an API key",
     "cache": "see or forget what has been learned",
+    "history": "list or delete past conversations",
     "mcp": "manage MCP servers, or be one",
     "rules": "see or revoke what is always allowed",
     "vscode": "the companion extension for VS Code",
@@ -35,7 +38,7 @@ def main() -> int:
             stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
     module, function = arguments.run.split(":")
     try:
-        return int(getattr(importlib.import_module(f"sayso.cli.{module}"), function)(arguments))
+        return int(getattr(_loaded(f"sayso.cli.{module}"), function)(arguments))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -48,6 +51,16 @@ def main() -> int:
 
         output_for(arguments)(Stamped(explain(error)))
         return 1
+
+
+def _loaded(module: str) -> ModuleType:
+    """What is imported lives as long as the process, so looking through it for garbage would only take time."""
+    gc.disable()
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _parser(given: list[str]) -> argparse.ArgumentParser:
@@ -116,6 +129,13 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
         "which", nargs="+", metavar="ID|TEXT", help="its id from `cache list`, or a request that hits it"
     )
     command("cache clear", "cache:clear", "forget all that was learned; routines stay")
+    export = command("export", "data:export", "write all your data to a folder, in open formats")
+    export.add_argument("folder", nargs="?", type=Path, help="a new or empty one (default: sayso-export-DATE)")
+    history = command("history list", "data:show", "list the latest conversations")
+    history.add_argument("words", nargs="*", help="only those in which these were said")
+    command("history delete", "data:delete", "delete one conversation for good").add_argument("id")
+    clear = command("history clear", "data:clear", "delete every conversation, and what was learned, for good")
+    clear.add_argument("--yes", action="store_true", help="do not ask first")
     command("rules list", "rules:show", "list them")
     command("rules revoke", "rules:revoke", "take one back").add_argument("number", type=int)
     command("vscode install", "vscode:install", "install it")

@@ -12,7 +12,7 @@ from sayso.platform.apps import open_with_default
 from sayso.platform.player import system_player
 from sayso.tools.media import send
 from sayso.tools.media_phrases import RESUME
-from sayso.tools.music_library import Library, Track, playlists_in
+from sayso.tools.music_library import Library, Track
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken.durations import counted
 from sayso_agent.tools.naming import named, the_one
@@ -33,7 +33,7 @@ _PLAYLIST = ["(play|start|put on) (my|the) {name} playlist", "(play|start|put on
 
 def music_tools(folder: Path, service: str) -> list[Tool]:
     def playlist(_: Scene, slots: dict[str, str]) -> Arguments | None:
-        found = named(slots["name"], playlists_in(folder), lambda file: file.stem, exactly=True)
+        found = named(slots["name"], Library(folder).playlists, lambda file: file.stem, exactly=True)
         return slots | {"kind": "playlist"} if len(found) == 1 else None
 
     @tool(phrases=[RESUME, Phrases(_PLAYLIST, playlist)], learns="any text")
@@ -46,7 +46,10 @@ def music_tools(folder: Path, service: str) -> list[Tool]:
             return await send(context, "Play")
 
         def work() -> Outcome:
-            what, tracks = _look_up(Library(folder), name, kind)
+            library = Library(folder)
+            what, tracks = _look_up(library, name, kind)
+            if not tracks and kind != "playlist":
+                what, tracks = _look_up(library, name, kind, afresh=True)
             if not tracks:
                 label, address = SERVICES[service]
                 open_with_default(address + quote(name, safe=""), context.surroundings.environment)
@@ -77,9 +80,10 @@ def music_tools(folder: Path, service: str) -> list[Tool]:
     return [media_play, playlist_show]
 
 
-def _look_up(library: Library, name: str, kind: Kind) -> tuple[str, list[Track]]:
+def _look_up(library: Library, name: str, kind: Kind, *, afresh: bool = False) -> tuple[str, list[Track]]:
     """A whole name of any kind beats a part of one."""
-    songs = sorted(library.tracks, key=lambda track: (track.album, track.number))
+    songs = [] if kind == "playlist" else library.songs(name, afresh=afresh)
+    songs.sort(key=lambda track: (track.album, track.number))
     shelves: dict[Kind, dict[str, list[Track]]] = {"playlist": {}, "artist": {}, "album": {}, "song": {}}
     for song in songs:
         shelves["artist"].setdefault(song.artist, []).append(song)
