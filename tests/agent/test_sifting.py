@@ -1,6 +1,9 @@
 import random
+import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
+
+import pytest
 
 from sayso_agent.calendars import entries
 from sayso_agent.calendars.sources import agenda
@@ -57,3 +60,40 @@ async def test_a_broken_event_is_named_by_its_line_and_hides_no_other(store, tmp
     read = await found(store, tmp_path, START, START + timedelta(1))
     assert [each.occurrence.title for each in read.events] == ["Lunch"]
     assert "line 6 of the calendar work.ics" in read.faults[0]
+
+
+OUTLOOK = """BEGIN:VCALENDAR
+BEGIN:VTIMEZONE
+TZID:Customized Time Zone
+BEGIN:STANDARD
+DTSTART:16010101T000000
+TZOFFSETFROM:+1100
+TZOFFSETTO:+1100
+END:STANDARD
+END:VTIMEZONE
+BEGIN:VEVENT
+UID:1
+SUMMARY;LANGUAGE=fr:Café
+DTSTART;TZID="Customized Time Zone":20261225T100000
+RRULE:FREQ=WEEKLY;COUNT=3
+END:VEVENT
+END:VCALENDAR
+""".encode()
+SAVED = {
+    "clean": OUTLOOK,
+    "on Windows": b"\xef\xbb\xbf" + OUTLOOK.replace(b"\n", b"\r\n"),
+    "with stray spaces": b"\n" + OUTLOOK.replace(b"\n", b"  \n"),
+    "with blank lines": OUTLOOK.replace(b"\n", b"\n\n"),
+    "in lower case": re.sub(rb"(?m)^(BEGIN:\w+|END:\w+|[A-Z]+)", lambda name: name[0].lower(), OUTLOOK),
+    "folded inside a character": OUTLOOK.replace(b"\xa9", b"\r\n \xa9").replace(b":2026", b":20\n 26"),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+async def test_a_calendar_reads_the_same_however_it_was_saved(store, tmp_path, how):
+    (tmp_path / "Work.ICS").write_bytes(SAVED[how])
+    read = await found(store, tmp_path, START, START + timedelta(1))
+    assert ([(each.occurrence.title, each.occurrence.start.hour) for each in read.events], read.faults) == (
+        [("Café", 12)],
+        [],
+    )

@@ -83,7 +83,7 @@ async def test_what_an_earlier_release_saved_and_learned_still_works(home, relea
         ("what's on my calendar on 5 March 2040", "Dentist"),
         ("what's on my calendar on 13 March 2040", "Choir"),
         ("undo that", "Undone: Added lemons"),
-        ("We are out of crème fraîche", "already has crème fraîche"),
+        ("Shopping wants crème fraîche", "already has crème fraîche"),
     ]:
         final = await pipeline.ask(request)
         assert (final.route, words in final.text) == ("cache", True), final
@@ -174,8 +174,8 @@ def test_an_export_holds_every_row_and_pages_to_read(used, tmp_path):
 
 
 def test_deleted_history_leaves_no_trace_in_any_file_even_while_the_app_runs(used, home):
-    traces = [b"quince", b"quinc", b"We are out of", b"Dear Sir", b"9:15", b"Find a train", b"time is it", b"letter"]
-    assert all(trace in used.read_bytes() for trace in traces if trace != b"Dear Sir")
+    traces = [b"quince", b"quinc", b"Shopping wants", b"9:15", b"Find a train", b"time is it", b"letter"]
+    assert all(trace in used.read_bytes() for trace in traces)
     before = contents(used)
     with closing(Store(used)) as app:
         app.rows("UPDATE entries SET turn = turn || ''")

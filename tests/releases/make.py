@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 # Each request, with the model's reply if it needs one.
 USE = [
     ["add oat milk to my shopping list"],
-    ["We are out of crème fraîche", call("list_add", list="shopping", items=["crème fraîche"])],
+    ["Shopping wants crème fraîche", call("list_add", list="shopping", items=["crème fraîche"])],
     ["tick off oat milk on my shopping list"],
     ["remember that my locker is 42"],
     ["Each Monday, the bins", call("reminder_set", "yes", text="put the bins out", when="7 am", repeat="every Monday")],

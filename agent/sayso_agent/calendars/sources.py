@@ -1,6 +1,7 @@
 """Reads every calendar at once. One that cannot be read is named, and hides none of the others."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -132,6 +133,7 @@ def _sieve_of_own(ics: str) -> Sieve:
 @lru_cache(16)
 def _opened(content: bytes) -> tuple[Sieve, str]:
     """With the first lines of a calendar that is to hold one of its series."""
+    content = re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", content)  # A line may be folded inside a character.
     sieve = Sieve(content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
     frame = entries.parse(sieve.frame)  # The library remembers the time zones that it describes.
     kept = (f"\n{name}:{frame[name]}" for name in ("X-WR-TIMEZONE", "CALSCALE") if name in frame)

@@ -54,8 +54,9 @@ def list_show(context: Context, list: str = "") -> Outcome:
         lines = [f"{name} ({count})" for name, count in context.store.rows(query)]
         return Outcome(numbered("Your lists:", lines) if lines else "You have no lists yet.")
     name = list_name(list)
-    lines = [item["text"] + " ✓" * item["ticked"] for item in _items(context.store, name)]
-    return Outcome(numbered(f"Your {name} list:", lines) if lines else f"Your {name} list is empty.")
+    lines = [item["text"] + " ✓" * item["ticked"] for item in _items(context.store, name, ROWS)]
+    [[total]] = context.store.rows("SELECT count(*) FROM list_items JOIN lists ON lists.id = list WHERE name = ?", name)
+    return Outcome(numbered(f"Your {name} list:", lines, total) if lines else f"Your {name} list is empty.")
 
 
 @tool(phrases=[phrases.REMOVE], learns="any text", names=_NAMES, takes=phrases.are_listed)
@@ -92,18 +93,19 @@ def list_clear(context: Context, list: Name, delete_list: bool = False) -> Outco
     return Outcome(f"Cleared {count} from your {name} list." if items else f"Your {name} list is already empty.")
 
 
-def _items(store: Store, name: str) -> list[sqlite3.Row]:
+def _items(store: Store, name: str, most: int = -1) -> list[sqlite3.Row]:
     names = list_names(store)
     if name not in names and name not in USUAL:
         raise ToolError(f"You have no {name} list." + (f" Your lists are {series(names)}." if names else ""))
-    return store.rows("SELECT i.* FROM list_items i JOIN lists ON lists.id = list WHERE name = ? ORDER BY i.id", name)
+    ids = "SELECT i.id FROM list_items i JOIN lists ON lists.id = list WHERE name = ? ORDER BY i.id LIMIT ?"
+    return store.rows(f"SELECT * FROM list_items WHERE id IN ({ids}) ORDER BY id", name, most)
 
 
 def _found(store: Store, name: str, items: list[str]) -> list[sqlite3.Row]:
     found = {}
     for text in items:
         if (item := find_item(store, name, text)) is None:
-            held = series([item["text"] for item in _items(store, name)[:ROWS]]) or "nothing"
+            held = series([item["text"] for item in _items(store, name, ROWS)]) or "nothing"
             raise ToolError(f"Nothing was changed: {text} is not on your {name} list, which has {held}.")
         found[item["id"]] = item
     return [*found.values()]

@@ -10,8 +10,10 @@ def series(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def numbered(title: str, lines: Sequence[str]) -> str:
-    more = [f"… and {len(lines) - ROWS:,} more."] if len(lines) > ROWS else []
+def numbered(title: str, lines: Sequence[str], total: int = 0) -> str:
+    """Given their `total`, it needs only the lines that are shown."""
+    total = total or len(lines)
+    more = [f"… and {total - ROWS:,} more."] if total > ROWS else []
     rows = (f"{number}. {' '.join(line.split())}" for number, line in enumerate(lines[:ROWS], 1))
     return "\n".join([title, *rows, *more])
 
