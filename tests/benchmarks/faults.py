@@ -1,18 +1,19 @@
 """The trials at full size. The suite runs small ones. Each exits with 1 if it finds a fault.
 
 python -m tests.benchmarks.faults kills    200 kills, with the app's pipeline and two terminals writing at once
-python -m tests.benchmarks.faults disk     a 16 MB disk that fills 100 times (Linux, with `unshare`)
+python -m tests.benchmarks.faults disk     a 64 MB disk that fills 100 times (Linux, with `unshare`)
 python -m tests.benchmarks.faults storm    1,000 turns with failing providers
 """
 
 import argparse
 import asyncio
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tests.conftest import ROOT  # Importing it drops every inherited key.
@@ -34,12 +35,14 @@ def kills(home, workspace, arguments):
 def disk(home, workspace, arguments):
     @contextmanager
     def full_disk(_, spare):
+        with closing(sqlite3.connect(home / "sayso.db")) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the log would have megabytes of room inside it.
         room = os.statvfs(home)
         (home / "ballast").write_bytes(bytes(max(0, room.f_bavail * room.f_frsize - spare)))
         yield
         (home / "ballast").unlink()
 
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "none", home], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "none", home], check=True)
     try:
         size, seed = arguments.size or 100, arguments.seed
         return with_writers(home, workspace, lambda ledger: crashes.run_out_of_room(ledger, size, seed, full_disk))

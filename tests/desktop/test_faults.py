@@ -2,6 +2,7 @@
 
 import resource
 import sqlite3
+import threading
 import time
 import wave
 from contextlib import closing, contextmanager
@@ -17,6 +18,7 @@ from sayso_agent.errors import AgentError
 from sayso_agent.tools.tool import Outcome, tool
 from sayso_speech.errors import SpeechError
 from sayso_speech.files import read_audio
+from tests.desktop.office import Office, spawn
 from tests.servers import claude as claude_server
 from tests.servers.claude import Status, call
 from tests.trials import crashes, storm
@@ -84,6 +86,19 @@ async def test_a_request_that_cannot_even_begin_its_conversation_still_ends_with
     pipeline.agent.scene.store.rows("PRAGMA query_only = ON")
     assert (await pipeline.ask("add tea to my shopping list")).code == "store_failed"
     await pipeline.close()
+
+
+async def test_a_teammate_s_end_is_told_although_it_cannot_be_recorded(claude, tmp_path):
+    office = Office(claude, tmp_path)
+    claude.will(spawn("scout"))
+    claude.will("The 9:15 is the one.", gate=(gate := threading.Event()))
+    await office.says("Get somebody on it")
+    await office.until(lambda: len(claude.requests) == 2)
+    office.pipeline.agent.scene.store.rows("PRAGMA query_only = ON")
+    gate.set()
+    await office.quiet()
+    assert (office.state("scout").state, "cannot be used" in office.state("scout").text) == ("failed", True)
+    await office.pipeline.close()
 
 
 async def test_half_of_a_call_s_arguments_is_never_acted_on(user, monkeypatch):

@@ -15,6 +15,7 @@ from sayso_agent.errors import AgentError, ToolError
 from sayso_agent.events import TeammateNews, TeammateState
 from sayso_agent.locks import Locks
 from sayso_agent.role import Role
+from sayso_agent.store import StoreError
 from sayso_agent.team import mail
 from sayso_agent.team.board import Board, numbers
 from sayso_agent.team.roster import BUSY, INTERRUPTED, LEAD, Roster, Teammate
@@ -114,11 +115,11 @@ class Team:
     def stop(self, roster: Roster, mates: Iterable[Teammate], why: str = "It was told to stop.") -> list[str]:
         """Gives the names of those who were at work, here or in another process."""
         busy = [mate for mate in mates if mate.state in BUSY]
+        for task, shift in self.shifts.items():  # First, so that a full disk cannot keep one at work.
+            if any(shift.mate.run == mate.run for mate in busy):
+                task.cancel()
         for mate in busy:
             self._set(roster, mate.name, "stopped", why)
-            for task, shift in self.shifts.items():
-                if shift.mate.run == mate.run:
-                    task.cancel()
         return [mate.name for mate in busy]
 
     def stop_here(self, why: str = "It was told to stop.") -> list[str]:
@@ -189,6 +190,12 @@ class Team:
         except Exception as error:
             _log.exception("A teammate failed")
             state, report = "failed", f"Sayso hit a fault ({type(error).__name__})."
+        try:
+            self._wind_up(shift, state, report)
+        except StoreError as error:  # The user still hears of it, and has its report.
+            self.host.announce(TeammateNews(shift.mate.name, "failed", f"{report or ''}\n\n{error.message}".strip()))
+
+    def _wind_up(self, shift: Shift, state: TeammateState, report: str | None) -> None:
         roster, name = shift.roster, shift.mate.name
         with roster.scene.store.transaction():
             if report is None or not shift.is_wanted:
