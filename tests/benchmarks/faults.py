@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tests.conftest import ROOT  # Importing it drops every inherited key.
@@ -38,7 +38,8 @@ def disk(home, workspace, arguments):
         with closing(sqlite3.connect(home / "sayso.db")) as db:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the log would have megabytes of room inside it.
         room = os.statvfs(home)
-        (home / "ballast").write_bytes(bytes(max(0, room.f_bavail * room.f_frsize - spare)))
+        with suppress(OSError):  # A teammate has just taken some of the room.
+            (home / "ballast").write_bytes(bytes(max(0, room.f_bavail * room.f_frsize - spare)))
         yield
         (home / "ballast").unlink()
 

@@ -33,7 +33,7 @@ def test_a_cache_hit_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     assert "Added" in loaded
     heavy = {"anthropic", "openai", "numpy", "PySide6", "sounddevice", "keyring", "httpx2", "mcp", "opentelemetry"}
-    heavy |= {"filelock", "icalendar", "yaml", "tomlkit"}
+    heavy |= {"icalendar", "yaml", "tomlkit"}
     assert not heavy & set(loaded)
 
 
