@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from sayso_agent.errors import AgentError
-from sayso_agent.store import tables
+from sayso_agent.store import UNREADABLE, tables
 from sayso_agent.tools.replies import series
 
 _PREFIX = "damaged-"
@@ -52,7 +52,7 @@ def rescue(damaged: Path, new: sqlite3.Connection) -> list[str] | None:
         try:
             old.execute("PRAGMA writable_schema = ON")  # Or a file that was cut short would be refused whole.
             readable = tables(old)
-        except sqlite3.DatabaseError:
+        except UNREADABLE:
             return None
         return [table for table in tables(new) if table not in readable or not _copy(table, old, new)]
 
@@ -79,7 +79,7 @@ def _copy(table: str, old: sqlite3.Connection, new: sqlite3.Connection) -> bool:
             row = old.execute(
                 f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1", [after]
             ).fetchone()
-        except (sqlite3.DatabaseError, MemoryError):  # A damaged length can ask for any amount.
+        except (*UNREADABLE, MemoryError):  # A damaged length can ask for any amount.
             row = ()
         if row is None:
             break
@@ -91,6 +91,13 @@ def _copy(table: str, old: sqlite3.Connection, new: sqlite3.Connection) -> bool:
             new.execute(
                 f"INSERT INTO {table} ({', '.join(row.keys()[1:])}) VALUES (?{', ?' * len(values[1:])})", values
             )
-        except sqlite3.IntegrityError:  # It is garbled, or what it belongs to was lost.
+        except sqlite3.DatabaseError as error:
+            # Unless it is garbled, or what it belongs to was lost, the fault is the new file's.
+            if error.sqlite_errorcode & 0xFF not in (
+                sqlite3.SQLITE_CONSTRAINT,
+                sqlite3.SQLITE_MISMATCH,
+                sqlite3.SQLITE_ERROR,
+            ):
+                raise
             is_whole = False
     return is_whole

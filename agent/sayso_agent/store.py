@@ -11,6 +11,9 @@ from sayso_agent.migrations import MIGRATIONS
 
 _BUSY_S = 10
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE_WITH_NO_CODE = ("Could not decode to UTF-8", "unsupported file format")
+_VERSIONS = range(2**24)  # Any other is noise, and no newer Sayso's.
+UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError)  # SQLite's error may quote bytes that are not text.
 
 
 class StoreError(AgentError):
@@ -24,7 +27,7 @@ class Store:
         self._is_in_transaction = False
         try:
             self._open()
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (*UNREADABLE, OSError) as error:
             self._recover(error)
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
@@ -34,7 +37,7 @@ class Store:
             return self._db.execute(query, values).fetchall()
         except sqlite3.IntegrityError:
             raise
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (*UNREADABLE, OSError) as error:
             self._recover(error)
             raise _interrupted() from error
 
@@ -97,7 +100,9 @@ class Store:
             self._report(news)
 
     def _version(self) -> int:
-        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+        if (version := int(self._db.execute("PRAGMA user_version").fetchone()[0])) not in _VERSIONS:
+            raise sqlite3.DatabaseError("unsupported file format")
+        return version
 
     def _migrate(self) -> AgentError | None:
         """A new file begins with what can be read of a damaged one."""
@@ -119,7 +124,7 @@ class Store:
 
     def _recover(self, error: Exception) -> None:
         """Raises, unless the error was damage and the store is now sound."""
-        if _code(error) not in _DAMAGE or self._report is None:
+        if not _is_damage(error) or self._report is None:
             raise _explained(self.path, error) from error
         from sayso_agent import damage
 
@@ -130,7 +135,7 @@ class Store:
                 if _identity(self.path) == self._opened:  # Or else another process was first.
                     damage.set_aside(self.path)
             self._open()
-        except (sqlite3.DatabaseError, OSError) as second:
+        except (*UNREADABLE, OSError) as second:
             message = f"Sayso's data in {self.path} is damaged, and could not be rescued: {second}."
             remedy = "Quit every other Sayso, check that the disk has room, and start Sayso again."
             raise StoreError("store_failed", message, remedy) from second
@@ -152,6 +157,12 @@ def _identity(path: Path) -> int | None:
 
 def _code(error: Exception) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _is_damage(error: Exception) -> bool:
+    return (
+        _code(error) in _DAMAGE or isinstance(error, UnicodeDecodeError) or str(error).startswith(_DAMAGE_WITH_NO_CODE)
+    )
 
 
 def _interrupted() -> StoreError:

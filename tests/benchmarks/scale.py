@@ -125,7 +125,8 @@ INTERFACES = {
 
 
 def run(*arguments):
-    subprocess.run([*COMMAND, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def took_ms(work, *arguments):

@@ -6,7 +6,7 @@ import os
 import random
 import sqlite3
 import stat
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import icalendar
@@ -145,6 +145,24 @@ def test_rows_on_either_side_of_a_lost_page_or_before_a_cut_are_rescued(used, se
         assert len(store.rows("SELECT * FROM notes")) > (2900 if seed % 2 else 1900)
         assert len(store.rows("SELECT * FROM list_items")) == 3
     assert "part of your notes" in news[0].message
+
+
+def test_noise_anywhere_in_the_file_leaves_a_store_that_works(tmp_path):
+    whole, chance = gzip.decompress(FIRST.read_bytes()), random.Random(1)
+    for place in [
+        44,
+        60,
+        whole.index(b"conversations_by"),
+        whole.index(b"oat milk"),
+        *chance.sample(range(len(whole)), 12),
+    ]:
+        (folder := tmp_path / str(place)).mkdir()
+        (folder / "sayso.db").write_bytes(whole[:place] + b"\xfe" * 9 + whole[place + 9 :])
+        with closing(Store(folder / "sayso.db", (news := []).append)) as store:
+            with suppress(AgentError):
+                [store.rows(f"SELECT * FROM {table}") for table in tables(store)]
+            assert [store.rows(f"SELECT * FROM {table}") for table in tables(store)]
+        assert len(news) == len(damage.copies(folder / "sayso.db"))
 
 
 def test_a_store_from_a_newer_release_is_refused_and_left_as_it_is(used):
