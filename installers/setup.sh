@@ -29,6 +29,7 @@ make_venv() {
         uv venv --quiet --python '>=3.11,<3.15' "$VENV" >&2
         return
     fi
+    has python3 || ! has apt-get || install_packages "Sayso" python3-venv
     for python in python3 python3.14 python3.13 python3.12 python3.11 python; do
         if "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
             # Debian leaves pip out of Python's own venv module.
