@@ -20,8 +20,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest that the packages are for: they need at least the C library that they were built with.
-        os: [ubuntu-22.04, windows-2022, macos-14]
+        # An old Ubuntu, since a package needs at least the C library that it was built with.
+        os: [ubuntu-22.04, windows-2022, macos-15]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -35,7 +35,7 @@ jobs:
       - name: Install the build tools
         run: |
           python -m venv .venv
-          bin=$(python -c 'import os; print(os.path.abspath(".venv/Scripts" if os.name == "nt" else ".venv/bin"))')
+          bin=$(python -c 'import os; print(os.path.abspath(".venv/Scripts" if os.name == "nt" else ".venv/bin"), end="")')
           "$bin/python" -m pip install -c constraints.txt -e ".[package]"
           echo "$bin" >> "$GITHUB_PATH"
       - name: Install the libraries that the archive carries
