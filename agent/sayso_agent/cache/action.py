@@ -47,7 +47,8 @@ def wording_text(wording: Sequence[str]) -> str:
 
 
 def leaves(tree: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    if isinstance(tree, dict | list):
+    """An empty list or object within a call's arguments is one too."""
+    if isinstance(tree, dict | list) and (tree or len(path) < 2):
         for step, branch in tree.items() if isinstance(tree, dict) else enumerate(tree):
             yield from leaves(branch, (*path, step))
     else:
@@ -62,6 +63,12 @@ def action_of(tools: Sequence[tuple[str, str]], constants: Mapping[Path, Any]) -
 @lru_cache(4096)
 def tools_of(action: str) -> list[tuple[str, str]]:
     return [(name, fingerprint) for name, fingerprint in json.loads(action)[0]]
+
+
+@lru_cache(4096)
+def has_chosen_constants(action: str) -> bool:
+    """Whether the model has picked from a schema's values, perhaps for the sake of the other arguments."""
+    return any(value and not isinstance(value, bool) for _, value in json.loads(action)[1])
 
 
 def calls_of(action: str, values: Mapping[str, Any]) -> list[Call]:

@@ -41,10 +41,11 @@ class Cache:
         if isinstance(repeat := self._learner.repeat(said), Hit):
             return repeat
         if hit := self._phrasebook.lookup(said.words) or self._definition(said):
-            if self._learner.was_rejected(said, hit.calls):
-                return Miss("You have said that its shipped phrase was wrong.")
-            if hit.rule not in self._retired:
+            is_rejected = self._learner.was_rejected(said, hit.calls)
+            if not (is_rejected or hit.rule in self._retired):
                 return hit
+            found = None if is_rejected else repeat or self._learner.generalise(said)
+            return found if isinstance(found, Hit) else Miss("You have said that its shipped phrase was wrong.")
         return repeat or self._learner.generalise(said)
 
     def count(self, hit: Hit, turn: str) -> None:
@@ -66,7 +67,7 @@ class Cache:
             self._learner.observe(said, seen)
             # The user's word silences a phrase for that request. If the model bears them out, it is for all values.
             phrase = self._phrasebook.lookup(said.words)
-            is_overruled = phrase and phrase.calls[0].name not in (call.name for call in seen.calls)
+            is_overruled = phrase and seen.calls and phrase.calls[0].name not in (call.name for call in seen.calls)
             if phrase and is_overruled and self._learner.was_rejected(said, phrase.calls):
                 forgetting.retire(self._store, phrase.rule, phrase.says, phrase.calls[0].name)
 
@@ -97,4 +98,8 @@ class Cache:
 
 
 def _said(text: str) -> Said | None:
-    return said if len(text) <= _LONGEST_CHARACTERS and (said := Said(text)).is_short else None
+    return (
+        said
+        if len(text) <= _LONGEST_CHARACTERS and (said := Said(text.encode(errors="replace").decode())).is_short
+        else None
+    )

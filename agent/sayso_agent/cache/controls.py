@@ -6,8 +6,9 @@ from sayso_agent.cache.words import Words
 
 _UNDO = re.compile(r"(no )?(undo( that| it| this| the last (action|change|one|thing))?|take that back)")
 _WRONG = re.compile(
-    r"(no )*(that (is|was) (wrong|incorrect|not (right|correct|it))|that isn't (right|correct)|wrong"
-    r"|you got (it|that) wrong|(that (is|was) )?not what i (meant|said|wanted|asked( for)?))"
+    r"((no|nope|sorry|oh|oops|wait) )*(that (is|was) (wrong|incorrect|not (right|correct|it))"
+    r"|that isn't (right|correct)|wrong$|you got (it|that) wrong"
+    r"|(that (is|was) )?not what i (meant|said|wanted|asked( for)?))"
 )
 _ASK_AGAIN = re.compile(r"ask (\w+ |the model )?again")
 _ANSWERS = re.compile(r"stop|cancel|never ?mind|forget it|yes|yeah|no|nope|ok|okay")
@@ -25,9 +26,18 @@ def is_complaint(text: str) -> bool:
     return bool(_WRONG.fullmatch(_plainly(text)))
 
 
+def opens_with_complaint(text: str) -> bool:
+    """As "that's wrong, I meant an alarm" does."""
+    return bool(re.match(rf"(?:{_WRONG.pattern})(?:$| (?:i|it|make|not|please)\b)", _plainly(text)))
+
+
 def is_ask_again(text: str) -> bool:
     return bool(_ASK_AGAIN.fullmatch(_plainly(text)))
 
 
+def is_control(text: str) -> bool:
+    return is_undo(text) or is_complaint(text) or is_ask_again(text)
+
+
 def is_reserved(text: str) -> bool:
-    return is_undo(text) or is_complaint(text) or is_ask_again(text) or bool(_ANSWERS.fullmatch(_plainly(text)))
+    return is_control(text) or bool(_ANSWERS.fullmatch(_plainly(text)))

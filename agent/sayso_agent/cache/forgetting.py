@@ -29,6 +29,10 @@ def retire(store: Store, id: str, says: str, does: str) -> None:
     store.rows("INSERT OR IGNORE INTO retired VALUES (?, ?, ?, ?)", id, says.strip(" ,."), does, time.time())
 
 
+def pardon(store: Store, id: str, before: float) -> None:
+    store.rows("DELETE FROM retired WHERE id = ? AND time < ?", id, before)
+
+
 class Retired:
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -1,7 +1,7 @@
 """The words that change what a request means, and whether others may be taken at face value."""
 
 import re
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection
 from itertools import pairwise
 
 from sayso_agent.cache.words import Words, word_set
@@ -18,7 +18,8 @@ _POINTS_ELSEWHERE = POINTERS | word_set(
 )
 _ANOTHER_CLAUSE = word_set(
     """then but or if when whenever unless until while after before because so once please
-    actually sorry wait rather oops maybe perhaps correction nevermind um uh er erm hmm
+    actually sorry wait rather oops maybe perhaps correction nevermind um uh er erm hmm oh ah like yeah yes well
+    okay ok let's
     puis mais quand après avant plutôt ensuite dann aber oder wenn nachdem bevor doch luego pero cuando después antes
     depois quando dopo daarna maar"""
 )
@@ -32,6 +33,7 @@ JOINING = word_set("and & plus et und y e en")
 _UNSAFE = _NEGATION | _POINTS_ELSEWHERE | _ANOTHER_CLAUSE | _QUALIFIER
 LOOSE_END = word_set("to on onto in into at for from with of and by off as a an the some my our")
 _LOOSE_START = LOOSE_END - word_set("a an some my our")
+PREPOSITIONS = word_set("to on onto in into at for from with by near about via using")
 COMMANDS = word_set(
     """add put remove delete take cross tick clear show read set start stop play pause remind tell open turn switch
     cancel skip mute close dim send resume lower raise"""
@@ -65,7 +67,10 @@ def is_plain(text: str) -> bool:
     )
 
 
-def may_be_grammar(value: Iterable[str], around: Collection[str], seen_in_values: Container[str]) -> bool:
+def is_english(words: Collection[str]) -> bool:
+    return not _ENGLISH.isdisjoint(words) or len(_OFTEN_ENGLISH.intersection(words)) > 1
+
+
+def may_be_grammar(word: str, *, in_english: bool) -> bool:
     """The lists above are full only for English. In any language, though, "it", "not" and "and" are short words."""
-    is_english = not _ENGLISH.isdisjoint(around) or len(_OFTEN_ENGLISH.intersection(around)) > 1
-    return not is_english and any(len(w) <= _SHORT_WORD and w not in seen_in_values for w in value)
+    return word in PREPOSITIONS or word.endswith("'s") or (not in_english and len(word) <= _SHORT_WORD)

@@ -31,6 +31,8 @@ class Habits:
     spellings: dict[tuple[str, str], str] = field(default_factory=dict)  # By slot and key.
     articles: dict[str, int] = field(default_factory=dict)  # By slot: above 0 if the model mostly keeps them.
     in_digits: set[str] = field(default_factory=set)  # The slots whose numbers the model writes so.
+    not_only_names: set[str] = field(default_factory=set)  # The slots that have held text with no capital.
+    longest_value: int = 0
     languages: set[str] = field(default_factory=set)
     agreed: int = 0  # How its new wordings have fared in the shadows.
     disagreed: int = 0
@@ -67,6 +69,9 @@ class Habits:
         for shape in shapes:
             slots = self.shapes.setdefault(shape, {})
             slots[slot] = slots.get(slot, 0) + 1
+        self.longest_value = max(self.longest_value, value.key.count(" ") + 1)
+        if not value.is_name:
+            self.not_only_names.add(slot)
         if value.spelling:
             self.spellings[slot, value.key] = value.spelling
             if any(map(str.isdecimal, value.spelling)):

@@ -3,15 +3,17 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
-from sayso_agent.cache.action import is_slot, slot_of, tools_of
+from sayso_agent.cache.action import has_chosen_constants, is_slot, slot_of, tools_of
 from sayso_agent.cache.free_text import DECISIVE, LOOSE_END, POINTERS
 from sayso_agent.cache.grammar import END, START, Grammar, Habits, Wording
 from sayso_agent.cache.hit import rule_id
 from sayso_agent.cache.lesson import gist
 from sayso_agent.cache.readings import Reader, Reading
 from sayso_agent.cache.said import Said
+from sayso_agent.cache.schemas import choices
 from sayso_agent.cache.shapes import is_typed, key_of, shape_of
 from sayso_agent.cache.words import Words, word_set
+from sayso_agent.errors import ToolError
 from sayso_agent.tools.tool import Scene, Tool
 
 WITNESSES = 2  # Requests with distinct values: the second is the first agreement in the shadows.
@@ -70,7 +72,7 @@ class Guesser:
             tool = self._tools.get(tools_of(action)[place][0])
             if tool and argument in tool.names:
                 names[slot] = {key_of(Words.of(name).folded): name for name in tool.names[argument](self._scene)}
-            elif tool and slot_of(slot).form == "text" and not tool.choices(argument):
+            elif tool and slot_of(slot).form == "text" and not choices(tool, slot_of(slot).paths[0][1:]):
                 lent[slot] = self._grammar.namesakes(action, slot)
         return Reader(self._said, action, habits, names, lent)
 
@@ -139,12 +141,22 @@ class Guesser:
         for call, (_, fingerprint) in zip(reading.calls, tools_of(reading.action), strict=True):
             if (tool := self._tools.get(call.name)) is None or tool.fingerprint != fingerprint:
                 return f"The tool {call.name} has changed, or is not on offer."
+            try:
+                tool.validate(call.arguments)
+            except ToolError as error:
+                return str(error)
             if not tool.takes(self._scene, call.arguments):
                 return f"Its values are not clear enough for {call.name}."
+        if has_chosen_constants(reading.action) and any(each.is_free or each.is_lent for each in reading.fillings):
+            return "The model chose an argument that was not in the request, and might choose another for this value."
         for filling in (filling for filling in reading.fillings if filling.is_free):
             for place, argument in slot_of(filling.slot).arguments:
                 tool = self._tools[reading.tools[place]]
-                if tool.learns != "any text" or argument in tool.names or tool.choices(argument):
+                if (
+                    tool.learns != "any text"
+                    or argument in tool.names
+                    or choices(tool, slot_of(filling.slot).paths[0][1:])
+                ):
                     return f"“{filling.value}” is new, and {tool.name} is not given new text unchecked."
             words = self._said.tokens[filling.start : filling.stop]
             if any(self._grammar.in_commands[word] > habits.in_values.get(word, 0) for word in words):

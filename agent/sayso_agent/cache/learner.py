@@ -15,9 +15,11 @@ from sayso_agent.cache.guessing import Guess, Guesser, pattern_id
 from sayso_agent.cache.hit import Hit, Miss, rule_id
 from sayso_agent.cache.lesson import Lesson, gist, lesson_of
 from sayso_agent.cache.said import Said
+from sayso_agent.cache.schemas import essentials
 from sayso_agent.history import Call
 from sayso_agent.tools.tool import Scene, Tool
 
+_SECOND_THOUGHTS_S = 600
 _MOST_WITNESSES = 5000  # Of the requests that taught no action, only the latest are kept.
 
 _decode = msgspec.json.Decoder(Lesson).decode
@@ -74,6 +76,9 @@ class Learner:
     def observe(self, said: Said, seen: Observed) -> None:
         tools, calls = self._tools(), self._essential(seen.calls)
         lesson = None
+        if seen.is_standalone:
+            # Asked for afresh, and done the same way: what was wrong that time was the hearing.
+            forgetting.pardon(self._store, self._verdict_id(said, calls), before=time.time() - _SECOND_THOUGHTS_S)
         if seen.is_standalone and all(tools[call.name].learns != "never" for call in calls):
             lesson = None if self.was_rejected(said, calls) else lesson_of(said, calls, tools)
         guess = self._guess(said)
@@ -122,7 +127,7 @@ class Learner:
 
     def _essential(self, calls: Sequence[Call]) -> list[Call]:
         tools = self._tools()
-        return [Call("", c.name, tools[c.name].essentials(c.arguments) if c.name in tools else {}) for c in calls]
+        return [Call("", c.name, essentials(tools[c.name], c.arguments) if c.name in tools else {}) for c in calls]
 
     def _drop_changed(self, action: str) -> bool:
         tools = self._tools()

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from msgspec import Struct
 
+from sayso_agent.cache import schemas
 from sayso_agent.cache.action import Path, Slot, action_of, leaves
 from sayso_agent.cache.said import ARTICLES, LONGEST, Said
 from sayso_agent.cache.shapes import LANGUAGES, MONTHS, NUMBER, key_of, number_in, shape_of
@@ -18,6 +20,12 @@ from sayso_agent.tools.tool import Tool
 
 # The unit alone may be the model's, since tools take it in English: "zehn Minuten" is "10 minutes".
 _COUNT_OF_UNITS = re.compile(r"(in )?(\d+) (second|minute|hour|day|week)s?")
+_A_DATE = re.compile(
+    rf"{'|'.join(f'{name}|{name[:3]}' for name in (*WEEKDAYS, *MONTHS))}"
+    r"|mo|tu|we|th|fr|sa|su|tues|thurs|q[1-4]|\d{4}.*",
+    re.IGNORECASE,
+)
+_DAY_OF_ASKING = re.compile(r"\b(?:today|tonight|(?:this|next|last) (?:week|weekend|month|quarter|year|term|season))\b")
 _OTHER_DAYS = {"tomorrow", "yesterday", *WEEKDAYS}
 
 
@@ -27,6 +35,7 @@ class Value(Struct, frozen=True, omit_defaults=True):
     shape: str
     spelling: str = ""  # The model's, where it differs from the user's.
     keeps_article: bool | None = None  # None where the request had none before it.
+    is_name: bool = False  # It was written with a capital.
     choices: list[str] = []  # What else the schema allows here.
 
 
@@ -58,12 +67,13 @@ def lesson_of(said: Said, calls: Sequence[Call], tools: Mapping[str, Tool]) -> L
     choices: dict[_Found, list[str]] = {}
     is_clear = True
     for path, value in leaves([call.arguments for call in calls]):
-        allowed = tools[calls[int(path[0])].name].choices(str(path[1]))
-        found = [] if isinstance(value, bool) else list(_find(said, value))
+        allowed = schemas.choices(tools[calls[int(path[0])].name], path[1:])
+        is_bare = isinstance(value, bool) or value in (None, "", [], {})
+        found = [] if is_bare else list(_find(said, value))
         if len(found) == 1:
             places.setdefault(found[0], {})[path] = value
             choices[found[0]] = [choice for choice in allowed if isinstance(choice, str)]
-        elif isinstance(value, bool) or (value in allowed and not _is_a_date(value)):
+        elif is_bare or (value in allowed and not (_A_DATE.fullmatch(str(value)) or _DAY_OF_ASKING.search(said.key))):
             constants[path] = value
         elif found or _is_the_same_duration(said, value):
             is_clear = False
@@ -104,7 +114,7 @@ def _find_number(said: Said, number: object, form: str) -> Iterator[_Found]:
         numbers = {span: n for span in said.spans() if (n := number_in(said.folded(*span), language)) is not None}
         # "Twenty" is not in "twenty five".
         whole = [(a, b) for a, b in numbers if not any(c <= a and b <= d and d - c > b - a for c, d in numbers)]
-        if spans := [span for span in whole if numbers[span] == number]:
+        if spans := [span for span in whole if numbers[span] == Decimal(str(number))]:
             yield from (_Found(*span, form, language) for span in spans)
             return
 
@@ -117,11 +127,8 @@ def _value(said: Said, place: _Found, given: dict[Path, Any], choices: list[str]
     has_article = Words.of(spelling).folded[0] in ARTICLES and words[0] not in ARTICLES
     keeps_article = has_article if said.follows_article(place.start) else None
     is_copied = spelling == said.text(place.start, place.stop, with_article=has_article)
-    return Value(slot, key_of(words), shape_of(words), "" if is_copied else spelling, keeps_article, choices)
-
-
-def _is_a_date(value: object) -> bool:
-    return str(value).casefold() in (*WEEKDAYS, *MONTHS)
+    is_name = place.start > 0 and said.text(place.start, place.stop)[0].isupper()
+    return Value(slot, key_of(words), shape_of(words), "" if is_copied else spelling, keeps_article, is_name, choices)
 
 
 def _is_the_same_duration(said: Said, value: object) -> bool:

@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from sayso_agent.cache.action import calls_of, is_slot, slot_of, tools_of
-from sayso_agent.cache.free_text import COMMANDS, JOINING, is_plain, may_be_grammar
+from sayso_agent.cache.free_text import COMMANDS, JOINING, is_english, is_plain, may_be_grammar
 from sayso_agent.cache.grammar import END, START, Habits, Wording
 from sayso_agent.cache.said import LONGEST_VALUE, Said
 from sayso_agent.cache.shapes import NUMBER, is_typed, key_of, number_in, shape_of
@@ -141,15 +142,22 @@ class Reader:
         said, habits = self._said, self._habits
         if not (slots := sorted(habits.followers.get(last, ()))):
             return
-        for stop in range(start + 1, min(len(said.tokens), start + LONGEST_VALUE) + 1):
+        in_english = is_english([token for token in said.tokens if token in habits.fixed])
+        if not said.text(start, start + 1)[0].isupper():  # Among names, a word in lower case is something else.
+            slots = [slot for slot in slots if slot in habits.not_only_names]
+        longest = LONGEST_VALUE if in_english else habits.longest_value
+        for stop in range(start + 1, min(len(said.tokens), start + longest) + 1):
             word, text = said.tokens[stop - 1], said.text(start, stop)
             # Any of these may begin another part of the request.
             if word in JOINING or "," in text or habits.fixed.get(word, 0) > habits.in_values.get(word, 0):
                 return
-            if word.endswith("'s") and word not in habits.in_values:  # Whose it is may be another argument.
+            if may_be_grammar(word, in_english=in_english) and word not in habits.in_values:
                 return
-            around = said.tokens[:start] + said.tokens[stop:]
-            if not is_plain(text) or may_be_grammar(said.tokens[start:stop], around, habits.in_values):
+            # "In my area" names no place, although "my running playlist" names a playlist.
+            is_owned = start > 0 and said.tokens[start - 1] == "my" and not is_slot(last)
+            if is_owned and not (stop < len(said.tokens) and said.tokens[stop] in habits.fixed):
+                continue
+            if not is_plain(text) or all(map(is_typed, said.tokens[start:stop])):
                 continue
             if last in JOINING and said.tokens[start] in COMMANDS:
                 return
@@ -159,8 +167,8 @@ class Reader:
                     yield Filling(slot, start, stop, self._text(slot, start, stop), is_free=True)
 
 
-def _as(form: str, number: float) -> object:
-    whole = int(number) if number.is_integer() else None
+def _as(form: str, number: Decimal) -> object:
+    whole = int(number) if number == int(number) else None
     if form in ("int", "float"):
-        return whole if form == "int" else number
+        return whole if form == "int" else float(number)
     return None if form == "text" else form.format(number if whole is None else whole)

@@ -1,6 +1,7 @@
 """Routines: the user's own phrases, each for several calls. They are data, and nothing drops them unasked."""
 
 import re
+import sqlite3
 from typing import Annotated, Any
 
 import msgspec
@@ -29,8 +30,18 @@ def calls_in(saved: str) -> list[Call]:
 
 
 def routine(store: Store, said: Said) -> Hit | None:
-    row = store.row("SELECT * FROM routines WHERE request = ?", said.key)
+    query = "SELECT * FROM routines WHERE request IN (?, ?) ORDER BY length(request) DESC"
+    row = store.row(query, _key(said.whole), said.key)
     return Hit("routine", routine_id(row["request"]), row["phrase"], calls_in(row["calls"])) if row else None
+
+
+def _key(phrase: str) -> str:
+    """With its courtesies, which in "hello computer" are part of the phrase."""
+    return Said(phrase, is_request=False).key
+
+
+def _saved(store: Store, phrase: str) -> sqlite3.Row | None:
+    return store.row("SELECT * FROM routines WHERE request = ?", _key(phrase))
 
 
 def routine_id(request: str) -> str:
@@ -44,11 +55,10 @@ def definition(said: Said) -> tuple[str, list[str]] | None:
 
 
 def _ask_to_save(context: Context, phrase: str, calls: Steps) -> Question:
-    said = Said(phrase)
-    if not said.is_short or is_reserved(phrase):
+    if not Said(phrase).is_short or is_reserved(phrase):
         raise ToolError(f"“{phrase}” cannot be a routine's phrase. Choose other words.")
     steps = context.found["steps"] = [_checked(context, step) for step in calls]
-    replacing = " It replaces the one that you have." * bool(routine(context.store, said))
+    replacing = " It replaces the one that you have." * bool(_saved(context.store, phrase))
     return Question(f"Do this whenever you say “{phrase}”?{replacing}", "\n".join(calls_text([step]) for step in steps))
 
 
@@ -67,8 +77,8 @@ def _checked(context: Context, step: dict[str, Any]) -> Call:
 def routine_save(context: Context, phrase: Filled, calls: Steps) -> Outcome:
     """Save a routine: whenever the user says `phrase`, these calls run. Do not make the calls now. Keep times as
     spoken ("tomorrow"), since they are read on each run."""
-    key, saved = Said(phrase).key, msgspec.json.encode(context.found["steps"]).decode()
-    if row := context.store.row("SELECT id FROM routines WHERE request = ?", key):
+    key, saved = _key(phrase), msgspec.json.encode(context.found["steps"]).decode()
+    if row := _saved(context.store, phrase):
         context.changes.update("routines", row["id"], phrase=phrase, calls=saved)
     else:
         context.changes.insert("routines", request=key, phrase=phrase, calls=saved)
@@ -89,7 +99,7 @@ def routine_show(context: Context) -> Outcome:
 @tool(learns="never")
 def routine_delete(context: Context, phrase: Filled) -> Outcome:
     """Delete the routine with this phrase."""
-    if (row := context.store.row("SELECT * FROM routines WHERE request = ?", Said(phrase).key)) is None:
+    if (row := _saved(context.store, phrase)) is None:
         phrases = series([f"“{row[0]}”" for row in context.store.rows("SELECT phrase FROM routines")])
         raise ToolError(f"There is no routine “{phrase}”." + f" You have {phrases}." * bool(phrases))
     context.changes.delete("routines", row["id"])

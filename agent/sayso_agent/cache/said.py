@@ -22,6 +22,7 @@ class Said:
     """Places are counted in `tokens`, which are its words less the articles."""
 
     def __init__(self, text: str, *, is_request: bool = True) -> None:
+        self.whole = text
         self.words = Words.bare(text) if is_request else Words.of(text)
         self._places = [place for place in range(len(self.words.folded)) if not self._is_article(place)]
         self.tokens = tuple(self.words.folded[place] for place in self._places)
@@ -44,7 +45,7 @@ class Said:
 
     @property
     def is_short(self) -> bool:
-        return 0 < len(self.tokens) <= LONGEST
+        return bool(self.tokens) and len(self.words.folded) <= LONGEST
 
     def spans(self, longest: int = LONGEST_VALUE) -> Iterator[tuple[int, int]]:
         count = len(self.tokens)

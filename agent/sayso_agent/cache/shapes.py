@@ -1,6 +1,7 @@
 """The kinds of value: "Friday at nine pm" and "tomorrow at 7:30" have one shape, `<day> at <clock>`."""
 
 import re
+from decimal import Decimal
 from functools import lru_cache
 
 from text_to_num import text2num
@@ -64,10 +65,12 @@ def shape_of(words: tuple[str, ...]) -> str:
     return "<duration>" if seconds_in(key) else _KIND.sub(lambda found: [*_KINDS][(found.lastindex or 1) - 1], key)
 
 
-def number_in(words: tuple[str, ...], language: str = "") -> float | None:
+def number_in(words: tuple[str, ...], language: str = "") -> Decimal | None:
     if not language:
-        return float(key) if re.fullmatch(_KINDS[NUMBER], key := key_of(words), re.ASCII) else None
+        # "1.000" is a thousand in much of the world.
+        is_number = re.fullmatch(rf"(?![1-9]\d?\d?\.\d{{3}}$){_KINDS[NUMBER]}", key := key_of(words), re.ASCII)
+        return Decimal(key) if is_number else None
     try:
-        return float(text2num(" ".join(words), language))
+        return Decimal(str(text2num(" ".join(words), language)))
     except ValueError:
         return None

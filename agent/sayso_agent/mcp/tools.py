@@ -21,8 +21,11 @@ if TYPE_CHECKING:
 _SHORT = 300
 _MOST_IMAGES = 5  # Five of the largest still fit in one request.
 _LONGEST_NAME = 64
-_RUNS_CODE = word_set("shell bash exec execute eval evaluate command terminal script sql")
-_DESTROYS = word_set("delete remove drop destroy erase purge wipe clear kill reset write overwrite move trash pay buy")
+_RUNS_CODE = word_set("shell bash exec execute eval evaluate command terminal script sql python")
+_DESTROYS = word_set(
+    """delete remove rm drop destroy erase purge wipe clear kill terminate reset write overwrite move trash cancel
+    revoke run code deploy merge pay buy sell purchase order transfer refund"""
+)
 
 
 @dataclass(frozen=True)

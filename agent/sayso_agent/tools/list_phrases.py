@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from sayso_agent.cache.free_text import COMMANDS, is_plain
 from sayso_agent.cache.words import Words, fold, word_set
+from sayso_agent.spoken.numbers import with_digits
 from sayso_agent.tools.list_names import USUAL, find_item, list_name, list_names
 from sayso_agent.tools.tool import Arguments, Phrases, Scene
 
@@ -27,9 +28,14 @@ _PAIRS = re.compile(
     re.IGNORECASE,
 )
 # Nobody buys these alone, so a comma after one is the transcriber's.
-_STRAY_COMMA = re.compile(
-    r"\b(oat|almond|soy|soya|peanut|olive|toilet|kitchen|dish|laundry|baking|sour|whole|brown|white|red|green|black), ",
-    re.IGNORECASE,
+_MODIFIERS = (
+    "oat|almond|soy|soya|peanut|olive|toilet|kitchen|dish|laundry|baking|sour|whole|brown|white|red|green|black"
+    "|yellow|blue|small|large|big|fresh|frozen|dried|sweet|plain|salted|unsalted|still|sparkling"
+)
+_STRAY_COMMA = re.compile(rf"\b({_MODIFIERS}), ", re.IGNORECASE)
+_HALF_AN_ITEM = re.compile(
+    rf"{_MODIFIERS}|(\d\S*|an?) ?(litres?|liters?|l|ml|kg|g|grams?|kilos?|pints?|pounds?|lbs?|gallons?|packs?|packets?"
+    r"|bottles?|cans?|tins?|boxes|box|bags?|dozen|loaf|loaves|%)?"
 )
 _LONGEST_AMONG_SEVERAL = 4
 
@@ -61,6 +67,7 @@ def are_new_items(_: Scene, arguments: Arguments) -> bool:
     return len(items) == 1 or (
         list_name(arguments.get("list", "")) in _GOODS
         and all(len(each) <= _LONGEST_AMONG_SEVERAL and each[0] not in COMMANDS for each in words)
+        and not any(_HALF_AN_ITEM.fullmatch(with_digits(item)) for item in items)
         and not any(_PAIRS.fullmatch(f"{first} and {second}") for first, second in pairwise(items))
     )
 

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from sayso_agent.cache.free_text import is_plain
+from sayso_agent.cache.shapes import MONTHS
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken import moments
 from sayso_agent.spoken.durations import seconds_in
@@ -13,8 +14,13 @@ from sayso_agent.spoken.repeats import repeat_rule
 from sayso_agent.tools.tool import Arguments, Phrases, Scene
 
 # Part of the time may have been left in the task.
-_HOLDS_A_TIME = re.compile(r"\d|\b(morning|afternoon|evening|night|day|days|weekday|weekdays|weeks|year|\w+days)\b")
+_HOLDS_A_TIME = re.compile(
+    rf"\d|\b(morning|afternoon|evening|night|\w*days?|weeks|years?|\w*(night|week|year|annual|quarter)l?ly"
+    rf"|mon|tues?|wed|thu|thurs?|fri|sat|christmas|easter|{'|'.join(MONTHS)})\b"
+)
+_MAY_HOLD_A_DATE = re.compile(r"\b(on|in|by|around|during|over)\b", re.IGNORECASE)
 _OPENS_A_TIME = ("at ", "in ", "on ", "tomorrow", "tonight", "today", "this", "next")
+_SWITCHES = re.compile(r"(turn|switch|put|try|leave) (?!on |off |out )", re.IGNORECASE)
 _DAILY = re.compile(r"(?:every|each) morning|everyday", re.IGNORECASE)
 
 _SET = (
@@ -43,7 +49,10 @@ def _is_time(scene: Scene, spoken: str) -> bool:
 def is_clear(scene: Scene, arguments: Arguments) -> bool:
     text, repeat = arguments.get("text", ""), arguments.get("repeat", "")
     with suppress(ToolError):
-        is_task = not text or (is_plain(text) and not _HOLDS_A_TIME.search(with_digits(text)))
+        if text and (not is_plain(text) or _HOLDS_A_TIME.search(with_digits(text))):
+            return False
+        said = moments.understand(arguments.get("when", ""), scene.now)
+        is_task = bool(said.day or said.exact or repeat) or not _MAY_HOLD_A_DATE.search(text)
         return is_task and bool(not repeat or repeat_rule(repeat)) and _is_time(scene, arguments.get("when", ""))
     return False
 
@@ -80,11 +89,10 @@ def _waking(scene: Scene, slots: dict[str, str]) -> Arguments | None:
 
 def _reminder(scene: Scene, slots: dict[str, str]) -> Arguments | None:
     # A bare number may belong to the task, as in "to take bus 7".
-    is_marked = slots["when"].casefold().startswith(_OPENS_A_TIME)
-    timing = _timing(slots)
-    return (
-        arguments if is_marked and timing and is_clear(scene, arguments := timing | {"text": slots["text"]}) else None
-    )
+    when = slots["when"].casefold()
+    # In "turn the oven on at five", so does the "on".
+    is_particle = when.startswith("on ") and (re.match(r"on (at|in|to)", when) or _SWITCHES.match(slots["text"]))
+    return _reminder_for(scene, slots) if when.startswith(_OPENS_A_TIME) and not is_particle else None
 
 
 def _reminder_for(scene: Scene, slots: dict[str, str]) -> Arguments | None:

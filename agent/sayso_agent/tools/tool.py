@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import json
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -131,21 +131,6 @@ class Tool:
         """What was learned about the tool holds for as long as this does."""
         return hashlib.sha256(json.dumps(self._identity(), sort_keys=True).encode()).hexdigest()[:8]
 
-    def choices(self, argument: str) -> list[Any]:
-        """The values that the schema names for an argument, or for any part of it."""
-        return list(_named_values(self.schema["properties"].get(argument), self.schema, set()))
-
-    def essentials(self, arguments: Arguments) -> Arguments:
-        """Without those that say nothing."""
-        described = self.schema["properties"]
-
-        def is_idle(name: str, value: object) -> bool:
-            about = described.get(name)
-            default = about.get("default") if isinstance(about, dict) else None
-            return name not in self.schema.get("required", ()) and value in (None, "", [], {}, default)
-
-        return {name: value for name, value in arguments.items() if name != COMPLETES and not is_idle(name, value)}
-
     def validate(self, arguments: Arguments) -> Arguments:
         given = {name: value for name, value in arguments.items() if value is not None}
         try:
@@ -173,18 +158,6 @@ def _terse(schema: dict[str, Any]) -> dict[str, Any]:
     """Without what every request would pay for and no model needs. Some servers refuse an unanchored pattern."""
     kept = {key: value for key, value in schema.items() if key != "pattern" and (key != "default" or value)}
     return kept | ({"items": _terse(kept["items"])} if "items" in kept else {})
-
-
-def _named_values(schema: Any, root: dict[str, Any], followed: set[str]) -> Iterator[Any]:
-    if isinstance(schema, dict):
-        yield from schema["enum"] if isinstance(schema.get("enum"), list) else []
-        yield from [schema["const"]] if "const" in schema else []
-        if isinstance(target := schema.get("$ref"), str) and target not in followed:
-            followed.add(target)
-            *_, shelf, name = ("", *target.split("/"))
-            yield from _named_values(root.get(shelf, {}).get(name), root, followed)
-    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else []:
-        yield from _named_values(part, root, followed)
 
 
 def tool(**traits: Any) -> Callable[[Callable[..., Any]], Tool]:

@@ -59,7 +59,8 @@ def explain(arguments: Namespace) -> int:
 
 def forget(arguments: Namespace) -> int:
     store, which = open_store(), " ".join(arguments.which)
-    if not ledger.forget(store, which):
+    ids = [entry.id for entry in ledger.entries(store) if which in (entry.id, entry.says)]
+    if not (ids and ledger.forget(store, ids[0])):
         found = _cache(arguments, store, Options()).lookup(which)
         if isinstance(found, Hit) and found.kind == "phrase":
             raise SaysoError("bad_command", "That is a shipped phrase.", "Say “that's wrong” after it, to silence it.")

@@ -41,7 +41,8 @@ async def test_asking_again_replaces_a_kept_answer(user, claude, words):
 
 
 @pytest.mark.parametrize(
-    "text", ["tell me a joke", "what is my name", "what does that mean", "what's the news", "who am I"]
+    "text",
+    ["tell me a joke", "what is my name", "what does that mean", "what's the news", "who am I", "and in French?"],
 )
 async def test_what_cannot_be_timeless_is_not_kept_whatever_the_model_says(user, text):
     await user.teaches(text, "Well.", keeping())
@@ -49,7 +50,15 @@ async def test_what_cannot_be_timeless_is_not_kept_whatever_the_model_says(user,
 
 
 @pytest.mark.parametrize(
-    ("kept", "other"), [("what is C", "what is C++"), ("what is 5", "what is 5!"), ("Is -1 prime", "Is 1 prime")]
+    ("kept", "other"),
+    [
+        ("what is C", "what is C++"),
+        ("what does != mean", "what does = mean"),
+        ("bytes in a Mb", "bytes in a MB"),
+        ("Hello in French", "Please in French"),
+        ("what is 5", "what is 5!"),
+        ("Is -1 prime", "Is 1 prime"),
+    ],
 )
 async def test_a_symbol_makes_another_question(user, kept, other):
     await user.teaches(kept, "So.", keeping())
@@ -88,6 +97,12 @@ async def test_a_routine_of_known_commands_is_saved_with_no_model(user, claude):
     await user.ask("When I say tea time, set a timer for 4 minutes and show my shopping list.")
     assert [name for name, _ in user.hit("tea time")] == ["timer_set", "list_show"]
     assert not claude.requests
+
+
+async def test_a_routine_keeps_the_courtesies_in_its_phrase(user):
+    user.answers(True)
+    await user.calls("routine_save", phrase="Hello computer", calls=STEPS[:1])
+    assert (bool(user.hit("Hello, computer!")), user.hit("computer")) == (True, None)
 
 
 async def test_a_routine_whose_tool_has_gone_says_so_and_stays(user):

@@ -10,6 +10,7 @@ from sayso_agent.events import Approval, ToolCall
 from sayso_agent.history import Attachment
 from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.mcp.server import Server
+from sayso_agent.mcp.tools import McpTool
 from sayso_agent.store import Store
 from sayso_agent.tools.tool import Outcome, Tool
 from tests.conftest import ROOT
@@ -206,12 +207,14 @@ async def test_what_was_called_wrong_is_not_learned_again_but_its_correction_is(
     assert user.hit(OUT_OF.format("milk")) == [("list_show", {"list": "shopping"})]
 
 
-@pytest.mark.parametrize(("block", "is_silent_for_all"), [(adding("tea"), False), ("Which shop?\n\nI see.", True)])
+@pytest.mark.parametrize(
+    ("block", "is_silent_for_all"), [(adding("tea"), False), ("I see.", False), (call("note_add", text="tea"), True)]
+)
 async def test_thats_wrong_silences_a_shipped_phrase(user, claude, block, is_silent_for_all):
     await user.ask("add tea to my shopping list")
     claude.will(block)
     assert (await user.ask("that's wrong")).route == "model"
-    assert user.hit("Add tea to my shopping list.") is None
+    assert user.hit("Add tea to my shopping list.") == ([("note_add", {"text": "tea"})] if is_silent_for_all else None)
     assert (user.hit("add jam to my shopping list") is None) == is_silent_for_all
     ledger.clear(user.store)
     assert user.hit("add tea to my shopping list") == added("tea")
@@ -315,3 +318,52 @@ async def test_a_servers_tools_are_learned_as_far_as_is_safe(user, claude, house
     await house(version="2")
     assert (await user.ask("switch the hall light on")).route == "model"
     assert {entry.does.partition("(")[0] for entry in ledger.entries(user.store)} == {"home__weather"}
+
+
+def offered(name, learns="any text", **properties):
+    """A server's tool, which only has to be looked up."""
+    listing = {"name": name, "inputSchema": {"type": "object", "properties": properties}}
+    return McpTool(lambda *_, **__: Outcome("Done."), learns=learns, offered_as=name, listing=listing)
+
+
+async def test_what_the_model_chose_for_one_value_is_not_given_to_another(user):
+    user.equip(offered("weather", city={"type": "string"}, country={"enum": ["FR", "US"]}))
+    for city in ("Paris", "Lyon", "Nice"):
+        await user.teaches(f"weather in {city}", call("weather", city=city, country="FR"))
+    assert user.hit("weather in Chicago") is None
+
+
+@pytest.mark.parametrize("rest", ["two days", "my area", "town", "Perth at dawn", "Perth for Bob"])
+async def test_a_slot_that_has_held_names_takes_only_a_name(user, rest):
+    user.equip(offered("weather", city={"type": "string"}))
+    for city in ("Paris", "Lyon", "Nice"):
+        await user.teaches(f"weather in {city}", call("weather", city=city))
+    assert (user.hit("weather in Perth"), user.hit(f"weather in {rest}")) == ([("weather", {"city": "Perth"})], None)
+
+
+@pytest.mark.parametrize(
+    ("text", "day"), [("classes today", "3"), ("Stundenplan morgen", "thu"), ("sales this quarter", "Q1")]
+)
+async def test_a_listed_value_that_stands_for_a_date_is_not_replayed(user, text, day):
+    user.equip(offered("plan", day={"enum": [day]}))
+    await user.teaches(text, call("plan", day=day))
+    assert user.hit(text) is None
+
+
+async def test_numbers_are_exact_and_within_the_schema_and_empty_arguments_stay(user):
+    user.equip(offered("label", issue={"type": "integer", "maximum": 10**22}, labels={"type": "array"}))
+    for issue in (111, 222):
+        await user.teaches(f"strip issue {issue}", call("label", issue=issue, labels=[]))
+    assert user.hit("strip issue 9400111899223197428490") == [
+        ("label", {"issue": 9400111899223197428490, "labels": []})
+    ]
+    assert user.hit("strip issue 1.000") is user.hit(f"strip issue {10**23}") is None
+
+
+async def test_a_listed_value_belongs_to_its_own_place(user):
+    user.equip(
+        offered("cool", how={"properties": {"mode": {"enum": ["dry", "eco", "auto"]}, "fan": {"enum": ["high"]}}})
+    )
+    for mode in ("dry", "eco"):
+        await user.teaches(f"use {mode} mode", call("cool", how={"mode": mode}))
+    assert (user.hit("use auto mode"), user.hit("use high mode")) == ([("cool", {"how": {"mode": "auto"}})], None)
