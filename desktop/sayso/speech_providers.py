@@ -1,6 +1,7 @@
 """Builds the speech providers that the credentials at hand allow, best first."""
 
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 from sayso import paths
 from sayso.errors import SaysoError
@@ -39,10 +40,20 @@ def _azure_openai(settings: Settings, sources: Sources, _: Report) -> Provider |
 
 def _openai(settings: Settings, sources: Sources, _: Report) -> Provider | None:
     key, address = find_key(sources, "OPENAI_API_KEY"), settings.openai_base_url.rstrip("/") or openai.ADDRESS
-    if not key and address == openai.ADDRESS:
+    is_asked_for = settings.transcription_model or settings.speech_provider == "openai"
+    if (not key and address == openai.ADDRESS) or (_is_only_for_chat(settings, address) and not is_asked_for):
         return None
     # A server of one's own often wants no key, but the SDK insists on one.
     return openai.OpenAi(key or "none", address, settings.transcription_model, settings.speech_deadline)
+
+
+def _is_only_for_chat(settings: Settings, address: str) -> bool:
+    """Other services borrow OpenAI's variables for their chat models, which is no leave to send the user's voice."""
+    if address == openai.ADDRESS:
+        holders = [profile.address for profile in settings.profiles.values() if profile.key == "OPENAI_API_KEY"]
+        return any(urlsplit(holder).hostname != urlsplit(address).hostname for holder in holders)
+    is_chosen = settings.model.lower().partition(":")[0] == "openai"
+    return bool(settings.model_id) or settings.openai_api_mode != "auto" or is_chosen
 
 
 def _whisper_service(settings: Settings, _: Sources, __: Report) -> Provider | None:

@@ -127,6 +127,28 @@ def test_half_set_credentials_are_named(variables, missing):
     assert [missing in notice.message for notice in notices] == [True]
 
 
+@pytest.mark.parametrize(
+    ("variables", "gets_sound"),
+    [
+        ({}, True),
+        ({"MODEL_ID": "deepseek-chat"}, False),
+        ({"OPENAI_API_MODE": "chat-completions"}, False),
+        ({"SAYSO_MODEL": "OpenAI:deepseek-chat"}, False),
+        ({"MODEL_ID": "deepseek-chat", "SAYSO_TRANSCRIPTION_MODEL": "whisper-1"}, True),
+        ({"MODEL_ID": "deepseek-chat", "SAYSO_SPEECH_PROVIDER": "openai"}, True),
+        ({"MODEL_ID": "gpt-6.2-sol", "OPENAI_BASE_URL": "https://api.openai.com/v1/"}, True),
+    ],
+)
+def test_a_service_that_was_named_for_its_chat_model_gets_no_sound(variables, gets_sound):
+    sources = Sources({}, None, {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": LOOPBACK} | variables)
+    assert ("openai" in available_providers(sources, print)) == gets_sound
+
+
+def test_another_services_key_does_not_take_the_sound_to_openai(home):
+    (home / "settings.toml").write_text(f'[profiles.deepseek]\naddress = "{LOOPBACK}"\nkey = "OPENAI_API_KEY"')
+    assert list(available_providers(Sources({}, None, {"OPENAI_API_KEY": "dummy"}), print)) == ["local"]
+
+
 def test_a_pinned_provider_that_is_not_set_up_is_an_error():
     with pytest.raises(SaysoError, match="pinned to openai"):
         available_providers(Sources({}, None, {"SAYSO_SPEECH_PROVIDER": "openai"}), print)
