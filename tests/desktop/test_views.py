@@ -69,6 +69,11 @@ def test_the_pill_says_listening_only_once_samples_arrive_and_grows_into_a_card(
     assert shown.asked == [("undo", "c1")]
 
 
+def test_the_pill_stops_saying_listening_when_the_microphone_closes(shown):
+    shown.play(Started("", listening=True), Listening("USB Headset"), Heard())
+    assert shown.text == "Transcribing…"
+
+
 def test_nobodys_text_is_taken_for_html(shown):
     shown.play(Started(HOSTILE), Text(HOSTILE), ToolResult("1", "x", True, HOSTILE), Notice(HOSTILE))
     shown.play(ToolResult("2", "x", True, f"{HOSTILE}:\n1. {HOSTILE}"), Failed("x", HOSTILE, HOSTILE))

@@ -21,6 +21,7 @@ from sayso_speech.events import Heard, Level, Listening, Notice, Progress, Trans
 
 _PILL_WIDTH, _CARD_WIDTH = 380, 560
 _ABOVE_BOTTOM, _MARGIN = 56, 20
+_LISTENING = "Listening…"
 _STAY_MS, _MS_PER_WORD = 3500, 280
 
 
@@ -94,13 +95,15 @@ class Popup(Floating):
                 self._is_listening = True
                 self._say("", "")
             case Listening(device):
-                self._say(self._words.accessibleName() or "Listening…", device)
+                self._say(self._words.accessibleName() or _LISTENING, device)
             case Level(value):
                 self._meter.add(value)
             case Transcript(text, final=False):
                 self._say(text, "")
             case Heard():
                 self._meter.rest()
+                if turn == self._shown and self._words.accessibleName() == _LISTENING:
+                    self._say("Transcribing…", "")
             case Approval() if turn != self._shown and not self._is_listening:
                 self._switch_to(turn)
             case Transcript() | Result() | Failed() | Cancelled() if turn == self._shown:
