@@ -11,6 +11,7 @@ from sayso.errors import SaysoError
 from sayso.hotkeys.chords import Chord, chords_of
 from sayso.hotkeys.matcher import Matcher
 from sayso.platform import launcher
+from sayso.platform.launcher_linux import LinuxLauncher
 from sayso.platform.launcher_macos import MacLauncher
 from sayso.sentences import Sentences
 from sayso.settings import Settings
@@ -156,3 +157,57 @@ def test_the_bundle_for_macos_starts_this_installation(installation, tmp_path, h
     assert installation() == f"{home} -P -m sayso\n"
     MacLauncher().start_at_login(False)
     assert not MacLauncher().starts_at_login()
+
+
+@pytest.fixture
+def package(installation, monkeypatch):
+    """Makes this process the program of an installer, at the path that is given."""
+
+    def run_as(program):
+        monkeypatch.setattr(sys, "frozen", True, raising=False)
+        monkeypatch.setattr(sys, "executable", str(program))
+
+    return run_as
+
+
+def test_on_windows_a_package_starts_its_own_windowless_program(package, monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        assert launcher.own_command()[0].endswith("pythonw.exe")
+        package("C:/Sayso/sayso.exe")
+        assert launcher.own_command() == ["C:/Sayso/saysow.exe"]
+
+
+def test_the_menu_entry_of_a_package_is_never_hidden_but_by_the_user(package, monkeypatch, tmp_path):
+    own, packaged = (tmp_path / share / f"applications/{launcher.APP_ID}.desktop" for share in ("", "usr"))
+    monkeypatch.setenv("XDG_DATA_DIRS", f"/nonexistent:{tmp_path}/usr")
+    LinuxLauncher().introduce()  # By an installation from before the package.
+    assert (own.exists(), launcher.has_launcher()) == (True, False)
+    packaged.parent.mkdir(parents=True)
+    packaged.write_text("[Desktop Entry]\nExec=/opt/sayso/sayso\n")
+    package("/opt/sayso/sayso")
+    for _ in range(2):
+        LinuxLauncher().introduce()
+        assert (own.exists(), launcher.has_launcher()) == (False, True)
+    own.write_text("[Desktop Entry]\nNoDisplay=true\n")
+    LinuxLauncher().introduce()
+    assert not launcher.has_launcher()
+    launcher.start_at_login(True)
+    assert " /opt/sayso/sayso\nTryExec=/opt/sayso/sayso\n" in (tmp_path / "autostart" / own.name).read_text()
+
+
+def test_the_bundle_of_a_package_for_macos_is_never_written_to(package, tmp_path):
+    contents = tmp_path / "Applications/Sayso.app/Contents"
+    (contents / "Frameworks").mkdir(parents=True)
+    with pytest.raises(SaysoError, match="Another installation"):
+        MacLauncher().start_at_login(True)
+    package("/Volumes/Sayso/Sayso.app/Contents/MacOS/sayso")
+    with pytest.raises(SaysoError, match="will be gone"):
+        MacLauncher().start_at_login(True)
+    assert not MacLauncher().starts_at_login()
+    package(contents / "MacOS/sayso")
+    MacLauncher().add()
+    MacLauncher().start_at_login(True)
+    (agent,) = tmp_path.glob("Library/LaunchAgents/*.plist")
+    assert plistlib.loads(agent.read_bytes())["ProgramArguments"][-1] == sys.executable
+    assert [path.name for path in contents.iterdir()] == ["Frameworks"]

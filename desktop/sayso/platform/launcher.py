@@ -39,16 +39,25 @@ def start_at_login(on: bool) -> None:
         _launcher().start_at_login(on)
 
 
+def is_packaged() -> bool:
+    """Whether this is the program from an installer, and not a Python that has Sayso installed."""
+    return getattr(sys, "frozen", False)
+
+
+def own_program() -> Path:
+    """On Windows, the twin that opens no console."""
+    program = Path(sys.executable)
+    return program.with_name("saysow.exe" if is_packaged() else "pythonw.exe") if sys.platform == "win32" else program
+
+
 def own_command(*arguments: str) -> list[str]:
     """Runs this very installation, from a desktop that has neither its PATH nor its variables."""
-    python, home = Path(sys.executable), []
-    if sys.platform == "win32":
-        python = python.with_name("pythonw.exe")  # Which opens no console.
-    elif os.environ.get("SAYSO_HOME"):
-        home = ["env", f"SAYSO_HOME={paths.config_folder()}"]
+    has_home = sys.platform != "win32" and os.environ.get("SAYSO_HOME")
+    home = ["env", f"SAYSO_HOME={paths.config_folder()}"] if has_home else []
+    module = [] if is_packaged() else ["-P", "-m", "sayso"]
     env_file = None if arguments else os.environ.get("SAYSO_ENV_FILE")
     keys = ["--env-file", str(Path(env_file).absolute())] if env_file else []
-    return [*home, str(python), "-P", "-m", "sayso", *arguments, *keys]
+    return [*home, str(own_program()), *module, *arguments, *keys]
 
 
 def _launcher() -> Launcher:

@@ -1,10 +1,11 @@
-"""A small app bundle that starts this installation, and a launch agent that opens it."""
+"""A small app bundle that starts this installation, and a launch agent that opens it. A package is its own bundle."""
 
 import plistlib
 import shlex
 from pathlib import Path
 
-from sayso.platform.launcher import APP_ID, own_command
+from sayso.errors import SaysoError
+from sayso.platform.launcher import APP_ID, is_packaged, own_command, own_program
 
 _FACTS = {
     "CFBundleName": "Sayso",
@@ -23,9 +24,14 @@ class MacLauncher:
         self._agent = Path.home() / f"Library/LaunchAgents/{APP_ID}.plist"
 
     def exists(self) -> bool:
-        return self._bundle.is_dir()
+        return is_packaged() or self._bundle.is_dir()
 
     def add(self) -> None:
+        if is_packaged():
+            return
+        if (self._bundle / "Contents/Frameworks").exists():  # The script would take the place of its program.
+            message = f"Another installation of Sayso is in {self._bundle}."
+            raise SaysoError("launcher_failed", message, "Use that one, or remove it first.")
         script = self._bundle / "Contents/MacOS/Sayso"
         script.parent.mkdir(parents=True, exist_ok=True)
         script.write_text(f"#!/bin/sh\nexec {shlex.join(own_command())}\n", encoding="utf-8")
@@ -39,8 +45,16 @@ class MacLauncher:
         if not on:
             self._agent.unlink(missing_ok=True)
             return
-        # Through the bundle, since that is what macOS gives its permissions to.
-        self.add()
-        agent = {"Label": APP_ID, "ProgramArguments": ["/usr/bin/open", str(self._bundle)], "RunAtLoad": True}
+        agent = {"Label": APP_ID, "ProgramArguments": self._login_command(), "RunAtLoad": True}
         self._agent.parent.mkdir(parents=True, exist_ok=True)
         self._agent.write_bytes(plistlib.dumps(agent))
+
+    def _login_command(self) -> list[str]:
+        """Through a bundle, since that is what macOS gives its permissions to."""
+        if not is_packaged():
+            self.add()
+            return ["/usr/bin/open", str(self._bundle)]
+        if "AppTranslocation" in own_program().parts or own_program().is_relative_to("/Volumes/Sayso"):
+            message = "Sayso is running from a place that will be gone at the next login."
+            raise SaysoError("launcher_failed", message, "Drag it to Applications, and open it from there.")
+        return own_command()
