@@ -63,7 +63,7 @@ class Agent:
         started, asked = time.perf_counter(), asked_now(text)
         if controls.is_undo(text):
             return await self.perform(text, Call("", "undo", {}), turn)
-        if controls.is_complaint(text) or controls.is_ask_again(text):
+        if controls.opens_with_complaint(text) or controls.is_ask_again(text):
             return await self._reconsider(asked, turn)
         hit = self._lookup(asked.text, turn.conversation)
         # A server that has only now started may list a tool that is no longer the one that was learned.
@@ -116,17 +116,18 @@ class Agent:
 
     async def _reconsider(self, asked: Asked, turn: Turn) -> Result | None:
         """Has the model answer what the cache just did. About anything else, the model gets the very words."""
-        if (last := turn.conversation.last_request(unless=controls.is_reserved)) is None:
+        if (last := turn.conversation.last_request(unless=controls.is_control)) is None:
             return None
         earlier, request, calls = last
-        kind, is_complaint = self.cache.kind_of(earlier), controls.is_complaint(asked.text)
+        kind, says_no_more = self.cache.kind_of(earlier), controls.is_control(asked.text)
         if kind == "answer":
             self.cache.reject(request, [], earlier, turn.conversation.id)
-            return await self.consult(request, turn)
-        if is_complaint:
+            return await self.consult(request, turn) if says_no_more else None
+        if controls.opens_with_complaint(asked.text):
             is_a_guess = kind not in (None, "routine")
             self.cache.reject(request, calls if is_a_guess else [], earlier, turn.conversation.id)
-            if kind and await self._undo(earlier, asked.text, turn) and is_a_guess:
+            is_undone = kind and await self._undo(earlier, asked.text if says_no_more else "Undo", turn)
+            if is_undone and is_a_guess and says_no_more:
                 return await self.consult(request, turn)
         return None
 

@@ -40,4 +40,4 @@ def is_control(text: str) -> bool:
 
 
 def is_reserved(text: str) -> bool:
-    return is_control(text) or bool(_ANSWERS.fullmatch(_plainly(text)))
+    return is_control(text) or opens_with_complaint(text) or bool(_ANSWERS.fullmatch(_plainly(text)))

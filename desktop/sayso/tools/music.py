@@ -13,6 +13,7 @@ from sayso.platform.player import system_player
 from sayso.tools.media import send
 from sayso.tools.media_phrases import RESUME
 from sayso.tools.music_library import Library, Track
+from sayso_agent.cache.words import Words, word_set
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken.durations import counted
 from sayso_agent.tools.naming import named, the_one
@@ -29,6 +30,16 @@ SERVICES = {
     "tidal": ("Tidal", "https://listen.tidal.com/search?q="),
 }
 _PLAYLIST = ["(play|start|put on) (my|the) {name} playlist", "(play|start|put on) [my|the] playlist {name}"]
+# "Play the news" and "play Adele on shuffle" have the wording of a request for a name, and are something else.
+_NO_NAMES = word_set(
+    """music song songs track tracks tune tunes album playlist news radio station fm podcast podcasts episode audiobook
+    video movie film game games shuffle shuffled random repeat loop louder quieter quietly softly favourite favourites
+    favorite favorites"""
+)
+
+
+def _is_a_name(_: Scene, arguments: Arguments) -> bool:
+    return _NO_NAMES.isdisjoint(Words.of(arguments.get("name", "")).folded)
 
 
 def music_tools(folder: Path, service: str) -> list[Tool]:
@@ -36,7 +47,7 @@ def music_tools(folder: Path, service: str) -> list[Tool]:
         found = named(slots["name"], Library(folder).playlists, lambda file: file.stem, exactly=True)
         return slots | {"kind": "playlist"} if len(found) == 1 else None
 
-    @tool(phrases=[RESUME, Phrases(_PLAYLIST, playlist)], learns="any text")
+    @tool(phrases=[RESUME, Phrases(_PLAYLIST, playlist)], learns="any text", takes=_is_a_name)
     async def media_play(
         context: Context, name: str = "", kind: Kind = "any", track: Annotated[int, Meta(ge=1)] = 1
     ) -> Outcome:

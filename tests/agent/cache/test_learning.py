@@ -197,6 +197,24 @@ async def test_thats_wrong_undoes_unlearns_and_asks_the_model(user, claude):
     assert user.hit(OUT_OF.format("luck")) is user.hit(OUT_OF.format("rice")) is None
 
 
+async def test_a_complaint_that_goes_on_undoes_the_hit_and_reaches_the_model_whole(user, claude):
+    await user.ask("add tea to my shopping list")
+    claude.will(adding("peas"))
+    await user.ask(complaint := "That's wrong, I said peas")
+    assert claude.requests[-1]["messages"][-1]["content"][-1]["text"] == complaint
+    shown = await user.says("show my shopping list")
+    assert ("peas" in shown, "tea" in shown) == (True, False)
+    assert user.hit(complaint) is None
+
+
+async def test_a_complaint_about_a_yes_leaves_an_earlier_hit_standing(user, claude):
+    await user.ask("add tea to my shopping list")
+    await user.teaches("yes", "Yes to what?")
+    claude.will("Sorry.")
+    await user.ask("that's wrong")
+    assert "tea" in await user.says("show my shopping list")
+
+
 async def test_what_was_called_wrong_is_not_learned_again_but_its_correction_is(user, claude):
     await buys(user, OUT_OF, "milk")
     await user.ask(OUT_OF.format("milk"))

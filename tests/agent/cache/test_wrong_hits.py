@@ -92,6 +92,11 @@ def test_the_cache_is_warm_enough_to_be_tempted(cache, text):
     assert isinstance(cache.lookup(text), Hit)
 
 
+@pytest.mark.parametrize("text", ["play Radio Four", "play Pink Floyd Shuffled", "play Sky News", "play A Game"])
+def test_a_kind_of_thing_to_play_is_not_taken_for_a_name(cache, text):
+    assert not isinstance(cache.lookup(text), Hit)
+
+
 KINDS = {
     "negation": """
         don't set a timer for ten minutes; do not set an alarm for 7 am; never play Queen; no, don't mute the sound;
