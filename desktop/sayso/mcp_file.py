@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -26,8 +28,11 @@ class _Entry(msgspec.Struct):
     url: str = ""
     headers: dict[str, str] = {}
     bearer_token: str = msgspec.field(default="", name="bearerToken")
-    timeout: float = 120
+    timeout: Annotated[float, msgspec.Meta(gt=0)] = 120
     disabled: bool = False
+
+
+_FIELDS = _Entry.__struct_encode_fields__
 
 
 def mcp_path() -> Path:
@@ -35,44 +40,45 @@ def mcp_path() -> Path:
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    """The whole file, which always has `mcpServers`."""
+    """The whole file, which always has `mcpServers`. The names that Sayso knows are given their usual spelling."""
     try:
-        document = json.loads(read_text(path).strip() or "{}")
+        document = json.loads(read_text(path).rstrip() or "{}")
     except json.JSONDecodeError as error:
         remedy = "JSON takes double quotes, doubled backslashes, no comments, and no comma before a closing bracket."
-        raise SaysoError(
-            "bad_settings", f"Line {error.lineno} of {path} cannot be read: {error.msg}.", remedy
-        ) from None
-    misplaced = isinstance(document, dict) and any(
-        name.casefold() in ("servers", "mcpservers", "mcp_servers") for name in document.keys() - {"mcpServers"}
-    )
-    if misplaced or not isinstance(document, dict) or not isinstance(document.setdefault("mcpServers", {}), dict):
-        raise SaysoError(
-            "bad_settings",
-            f"{path} does not list its servers as expected.",
-            'Write it as {"mcpServers": {"NAME": {…}}}.',
-        )
-    return document
+        message = f"Line {error.lineno} of {path} cannot be read: {error.msg}."
+        raise SaysoError("bad_settings", message, remedy) from None
+    document = _respelled(document, ["mcpServers", "servers"])
+    if not isinstance(document, dict) or "servers" in document or not isinstance(document.get("mcpServers", {}), dict):
+        remedy = 'Write it as {"mcpServers": {"NAME": {…}}}.'
+        raise SaysoError("bad_settings", f"{path} does not list its servers as expected.", remedy)
+    entries = document.get("mcpServers", {}).items()
+    return document | {"mcpServers": {name: _respelled(entry, _FIELDS) for name, entry in entries}}
 
 
-def write_document(document: dict[str, Any]) -> None:
-    write_text(mcp_path(), json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+def server_names() -> list[str]:
+    return list(read_document(mcp_path())["mcpServers"])
 
 
 def add_server(name: str, words: list[str], env: dict[str, str], headers: dict[str, str]) -> None:
     """`words` are a command and its arguments, or an address."""
-    document = read_document(mcp_path())
-    if name in document["mcpServers"]:
-        remedy = "Choose another name, or remove that one first."
-        raise SaysoError("bad_command", f"There is already a server named {name}.", remedy)
     if not (name and words):
         remedy = "A command is such as: npx -y PACKAGE"
         raise SaysoError("bad_command", "The server needs a name, and a command or an address.", remedy)
     entry: dict[str, Any] = {"command": words[0], "args": words[1:], "env": env}
-    if words[0].startswith(("http://", "https://")):
+    if words[0].lower().startswith(("http://", "https://")):
         entry = {"url": words[0], "headers": headers}
-    document["mcpServers"][name] = {key: value for key, value in entry.items() if value}
-    write_document(document)
+    if not add_entries({name: {key: value for key, value in entry.items() if value}}):
+        remedy = "Choose another name, or remove that one first."
+        raise SaysoError("bad_command", f"There is already a server named {name}.", remedy)
+
+
+def add_entries(entries: dict[str, Any]) -> list[str]:
+    """Adds those whose names are free, and gives their names."""
+    document = read_document(mcp_path())
+    if new := {name: entry for name, entry in entries.items() if name not in document["mcpServers"]}:
+        document["mcpServers"] |= new
+        _write(document)
+    return list(new)
 
 
 def enable_server(name: str, enabled: bool) -> None:
@@ -81,18 +87,16 @@ def enable_server(name: str, enabled: bool) -> None:
         entry["disabled"] = True
         if enabled:
             del entry["disabled"]
-        write_document(document)
+        _write(document)
 
 
 def remove_server(sources: Sources, store: Store, name: str) -> None:
     """With all that was always allowed to it."""
-    enable_server(name, True)
-    for config in server_configs(sources):
-        if config.name == name:
-            store.rows("DELETE FROM rules WHERE key LIKE ?", f"mcp {config.identity}%")
     document = read_document(mcp_path())
-    document["mcpServers"].pop(name, None)
-    write_document(document)
+    with suppress(ValueError):  # A bad entry has never run.
+        config = _config(name, _entry(document["mcpServers"].pop(name, None)), sources)
+        store.rows("DELETE FROM rules WHERE key LIKE ?", f"mcp {config.identity}%")
+    _write(document)
 
 
 def server_configs(sources: Sources) -> list[ServerConfig]:
@@ -100,11 +104,29 @@ def server_configs(sources: Sources) -> list[ServerConfig]:
     configs = []
     for name, written in read_document(mcp_path())["mcpServers"].items():
         try:
-            if not (entry := msgspec.convert(written, _Entry, strict=False)).disabled:
+            if not (entry := _entry(written)).disabled:
                 configs.append(_config(name, entry, sources))
-        except (msgspec.ValidationError, ValueError) as error:
+        except ValueError as error:
             configs.append(ServerConfig(name, fault=f"its entry in {mcp_path()} is wrong: {error}"))
     return configs
+
+
+def _write(document: dict[str, Any]) -> None:
+    write_text(mcp_path(), json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+
+
+def _respelled(value: Any, names: Iterable[str]) -> Any:
+    """A `Disabled` or an `ARGS` that was passed over would start a server that the user did not mean."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"[\s_-]", "", name).casefold()
+
+    usual = {bare(name): name for name in names}
+    return {usual.get(bare(key), key): each for key, each in value.items()} if isinstance(value, dict) else value
+
+
+def _entry(written: object) -> _Entry:
+    return msgspec.convert(written, _Entry, strict=False)
 
 
 def _config(name: str, entry: _Entry, sources: Sources) -> ServerConfig:
@@ -122,7 +144,7 @@ def _config(name: str, entry: _Entry, sources: Sources) -> ServerConfig:
         text = value if isinstance(value, str) else json.dumps(value)
         return re.sub(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}", lookup, text)
 
-    if bool(entry.command) == bool(entry.url) or entry.type == "sse":
+    if bool(entry.command) == bool(entry.url) or entry.type.strip().lower() == "sse":
         raise ValueError("it needs either a command, or the url of a streamable HTTP server")
     headers = {header: expand(value) for header, value in entry.headers.items()}
     headers |= {"Authorization": f"Bearer {expand(entry.bearer_token)}"} if entry.bearer_token else {}

@@ -1,7 +1,6 @@
 """The MCP servers of the running app: how each is doing, and changes that take effect at once."""
 
 import asyncio
-import json
 import os
 import shlex
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from sayso.errors import SaysoError
 from sayso.pipeline import Pipeline
 from sayso.settings import Sources
 from sayso_agent.mcp.server import Server
+from sayso_agent.spoken.durations import counted
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class McpServers:
 
     def states(self) -> list[ServerState]:
         servers = {server.config.name: server for server in self._pipeline.agent.toolbox.servers}
-        return [_state(name, servers.get(name)) for name in mcp_file.read_document(mcp_file.mcp_path())["mcpServers"]]
+        return [_state(name, servers.get(name)) for name in mcp_file.server_names()]
 
     async def settled(self) -> list[ServerState]:
         await asyncio.gather(*(server.settle() for server in self._pipeline.agent.toolbox.servers if not server.fault))
@@ -60,10 +60,7 @@ def _state(name: str, server: Server | None) -> ServerState:
     if server is None:
         return ServerState(name, "off", "Off")
     if server.is_running:
-        count = len(json.loads(server.saved_tools or "[]"))
-        return ServerState(name, "running", f"Running, with {count} tool{'s' * (count != 1)}")
-    return (
-        ServerState(name, "failed", f"Failed: {server.fault}")
-        if server.fault
-        else ServerState(name, "starting", "Starting…")
-    )
+        return ServerState(name, "running", f"Running, with {counted(len(server.tool_names), 'tool')}")
+    if server.fault:
+        return ServerState(name, "failed", f"Failed: {server.fault}")
+    return ServerState(name, "starting", "Starting…")

@@ -21,7 +21,9 @@ def read_text(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except UnicodeDecodeError as error:
-        raise SaysoError("bad_settings", f"{path} is not UTF-8 text.", "Save it again as UTF-8.") from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        message = f"Line {line} of {path} is not UTF-8 text."
+        raise SaysoError("bad_settings", message, "Save the file again as UTF-8.") from error
     except OSError as error:
         raise SaysoError("bad_settings", f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from error
 

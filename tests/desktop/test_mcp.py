@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from sayso.mcp_file import server_configs
+from sayso.settings import Sources
+from sayso_agent import trust
 from sayso_agent.events import Approval
 from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.mcp.server import Server
@@ -150,7 +153,25 @@ def test_servers_are_imported_added_and_removed_and_the_rest_of_the_file_is_kept
     }
 
 
+def test_names_in_the_file_are_read_in_any_letter_case(home):
+    entries = {"On": {"Command": "x", "ARGS": ["A"], " Env": {"Mixed": "1"}}, "off": {"command": "x", "Disabled": True}}
+    entries["web"] = {"URL": "http://127.0.0.1:9", "bearer_token": "t"}
+    (home / "mcp.json").write_text(json.dumps({"MCPServers": entries}))
+    assert server_configs(Sources({}, None, {})) == [
+        ServerConfig("On", "x", ("A",), {"Mixed": "1"}),
+        ServerConfig("web", url="http://127.0.0.1:9", headers={"Authorization": "Bearer t"}),
+    ]
+
+
+def test_a_disabled_server_is_listed_and_takes_its_rules_with_it(home, store):
+    (home / "mcp.json").write_text('{"mcpServers": {"a": {"command": "x", "disabled": true}}}')
+    trust.keep_rule(store, trust.Rule(f"mcp {ServerConfig('a', 'x').identity}", "all the tools of a"))
+    assert sayso("mcp", "list").out == "a: disabled\n"
+    assert sayso("mcp", "remove", "a", "--json").events == [{"removed": "a"}]
+    assert not trust.standing_rules(store)
+
+
 def test_a_broken_file_is_named_and_stops_no_request(home):
-    (home / "mcp.json").write_text('{"mcpServers": {\n"a": {},\n}}')
+    (home / "mcp.json").write_text('\n{"mcpServers": {\n"a": {},\n}}')
     run = sayso("ask", "what time is it")
-    assert (run.status, "Line 3 of" in run.err) == (0, True)
+    assert (run.status, "Line 4 of" in run.err) == (0, True)

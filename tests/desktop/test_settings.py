@@ -63,6 +63,7 @@ def test_the_settings_file_is_read_as_people_save_it(home):
         (".env", b"SHOW_THINKING=maybe", "true or false"),
         (".env", b"A=1\n\nsecret\n", "Line 3"),
         (".env", "A=1".encode("utf-16"), "UTF-8"),
+        (".env", "A=1\r\nAUDIO_DEVICE=Kopfhörer".encode("cp1252"), "Line 2"),
         (".env", b"SAYSO_SPEECH_PROVIDER=locale", "one of auto"),
         (".env", b"SAYSO_LANGUAGES=english", "en,fr"),
         (".env", b"OPENAI_BASE_URL=localhost:8000", "https://"),

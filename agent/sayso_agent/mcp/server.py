@@ -38,6 +38,10 @@ class Server:
         return self._store.fact(f"mcp tools: {self.config.identity}")
 
     @property
+    def tool_names(self) -> list[str]:
+        return [tool["name"] for tool in json.loads(self.saved_tools or "[]")]
+
+    @property
     def is_running(self) -> bool:
         return self._client is not None and not self._dropped.is_set()
 

@@ -3,40 +3,29 @@
 import asyncio
 import json
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 
+from sayso import mcp_file
 from sayso.assembly import open_store
 from sayso.cli.options import sources_of
 from sayso.cli.output import harmless
 from sayso.errors import SaysoError
-from sayso.mcp_file import mcp_path, read_document, server_configs, write_document
 from sayso_agent.mcp.server import Server
+from sayso_agent.spoken.durations import counted
+from sayso_agent.store import Store
 
 
 def add(arguments: Namespace) -> int:
-    document, words = read_document(mcp_path()), arguments.target + arguments.rest
-    if arguments.name in document["mcpServers"]:
-        remedy = f"Choose another name, or run `sayso mcp remove {arguments.name}` first."
-        raise SaysoError("bad_command", f"There is already a server named {arguments.name}.", remedy)
-    if not words:
-        raise SaysoError(
-            "bad_command",
-            "The server needs a command or an address.",
-            "Such as: `sayso mcp add NAME -- npx -y PACKAGE`",
-        )
-    entry: dict[str, Any] = {"command": words[0], "args": words[1:], "env": _pairs(arguments.env, "=")}
-    if words[0].startswith(("http://", "https://")):
-        entry = {"url": words[0], "headers": _pairs(arguments.header, ":")}
-    document["mcpServers"][arguments.name] = {key: value for key, value in entry.items() if value}
-    write_document(document)
+    words = arguments.target + arguments.rest
+    mcp_file.add_server(arguments.name, words, _pairs(arguments.env, "="), _pairs(arguments.header, ":"))
     return _try(arguments, [arguments.name])
 
 
 def show(arguments: Namespace) -> int:
-    names = list(read_document(mcp_path())["mcpServers"])
+    names = mcp_file.server_names()
     if not names and not arguments.json:
         print("There are no MCP servers. Add one with `sayso mcp add`, or `sayso mcp import`.")
     _try(arguments, names)
@@ -44,16 +33,11 @@ def show(arguments: Namespace) -> int:
 
 
 def remove(arguments: Namespace) -> int:
-    document = read_document(mcp_path())
-    if arguments.name not in document["mcpServers"]:
+    if arguments.name not in mcp_file.server_names():
         raise SaysoError("bad_command", f"There is no server named {arguments.name}.", "See `sayso mcp list`.")
-    store = open_store()
-    for config in server_configs(sources_of(arguments)):
-        if config.name == arguments.name:
-            store.rows("DELETE FROM rules WHERE key LIKE ?", f"mcp {config.identity}%")
-    del document["mcpServers"][arguments.name]
-    write_document(document)
-    print(f"Removed {arguments.name}.")
+    with closing(open_store()) as store:
+        mcp_file.remove_server(sources_of(arguments), store, arguments.name)
+    print(json.dumps({"removed": arguments.name}) if arguments.json else f"Removed {arguments.name}.")
     return 0
 
 
@@ -61,22 +45,16 @@ def take_over(arguments: Namespace) -> int:
     claude = platformdirs.user_config_path("Claude", appauthor=False, roaming=True) / "claude_desktop_config.json"
     path: Path = arguments.file or claude
     if not path.is_file():
-        raise SaysoError(
-            "bad_command", f"There is no file {path}.", "Name Claude Desktop's file: `sayso mcp import FILE`."
-        )
-    document, theirs = read_document(mcp_path()), read_document(path)["mcpServers"]
+        remedy = "Name Claude Desktop's file: `sayso mcp import FILE`."
+        raise SaysoError("bad_command", f"There is no file {path}.", remedy)
+    theirs = mcp_file.read_document(path)["mcpServers"]
+    added = mcp_file.add_entries({name: entry for name, entry in theirs.items() if not _is_sayso(entry)})
     for name, entry in theirs.items():
-        if _is_sayso(entry):
-            print(harmless(f"Left out {name}, which is Sayso itself."))
-            continue
-        print(
-            harmless(
-                f"Kept the {name} that was already here." if name in document["mcpServers"] else f"Imported {name}."
-            )
-        )
-        document["mcpServers"].setdefault(name, entry)
-    write_document(document)
-    print(f"{path} lists no servers." if not theirs else "`sayso mcp list` starts and checks them.")
+        why_not = "it is Sayso itself" if _is_sayso(entry) else "there is already one of that name"
+        words = f"Imported {name}." if name in added else f"Left out {name}: {why_not}."
+        print(json.dumps({"name": name, "imported": name in added}) if arguments.json else harmless(words))
+    if not arguments.json:
+        print("`sayso mcp list` starts and checks them." if theirs else f"{path} lists no servers.")
     return 0
 
 
@@ -93,23 +71,28 @@ def _pairs(given: list[str], separator: str) -> dict[str, str]:
 
 def _try(arguments: Namespace, names: list[str]) -> int:
     """Starts each, which also saves its tools, and says how that went."""
+    sources = sources_of(arguments)
+    configs = {config.name: config for config in mcp_file.server_configs(sources)}
 
-    async def check(server: Server) -> bool:
+    def tell(name: str, state: str, tools: list[str], error: str) -> None:
+        facts = {"name": name, "ok": not error, "tools": tools, "error": error}
+        print(json.dumps(facts) if arguments.json else harmless(f"{name}: {state}"), flush=True)
+
+    async def check(name: str, store: Store) -> bool:
+        if name not in configs:
+            tell(name, "disabled", [], "It is disabled.")
+            return False
+        server = Server(configs[name], store, sources.child_environment(), lambda _: None)
         try:
             await server.settle()
         finally:
             await server.close()
-        tools = [] if server.fault else [tool["name"] for tool in json.loads(server.saved_tools or "[]")]
-        facts = {"name": server.config.name, "ok": not server.fault, "tools": tools, "error": server.fault}
-        state = f"failed: {server.fault}" if server.fault else f"{len(tools)} tools"
-        print(json.dumps(facts) if arguments.json else harmless(f"{server.config.name}: {state}"), flush=True)
+        tools = [] if server.fault else server.tool_names
+        tell(name, f"failed: {server.fault}" if server.fault else counted(len(tools), "tool"), tools, server.fault)
         return not server.fault
 
     async def check_all() -> list[bool]:
-        sources, store = sources_of(arguments), open_store()
-        configs = [config for config in server_configs(sources) if config.name in names]
-        return await asyncio.gather(
-            *(check(Server(c, store, sources.child_environment(), lambda _: None)) for c in configs)
-        )
+        with closing(open_store()) as store:
+            return await asyncio.gather(*(check(name, store) for name in names))
 
     return int(not all(asyncio.run(check_all())))
