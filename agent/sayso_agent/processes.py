@@ -10,6 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+# On Windows, a program that has no console would flash one up for each child.
+_NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
 _KEPT = 15_000  # Bytes from each end of the output.
 _DRAIN_S = 0.2
 
@@ -53,6 +56,7 @@ async def run_program(
         env=environment,
         cwd=folder,
         start_new_session=True,
+        creationflags=_NO_WINDOW,
     )
     status = None
     try:

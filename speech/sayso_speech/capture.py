@@ -89,6 +89,7 @@ class _Stream:
 
     def close(self) -> None:
         self._watch.cancel()
+        del self._resampler  # If it outlived the interpreter, as in a kept traceback, soxr would complain of a leak.
         audio_thread.submit(close_stream, self._name)  # Not waited for: the request has better things to do.
 
     async def _watch_source(self) -> None:

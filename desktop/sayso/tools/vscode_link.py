@@ -11,7 +11,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import platformdirs
 
@@ -40,6 +39,8 @@ async def run_code(environment: Mapping[str, str], *arguments: str) -> None:
 
 def recent_projects() -> list[Path]:
     """The latest first."""
+    from urllib.request import url2pathname
+
     profiles = [platformdirs.user_config_path(name, appauthor=False, roaming=True) for name in _PROFILES]
     records = [record for profile in profiles for record in profile.glob("User/workspaceStorage/*/workspace.json")]
     projects = []

@@ -88,6 +88,9 @@ class _Session:
     def __init__(self, loop: asyncio.AbstractEventLoop, show: Show) -> None:
         self._loop, self._show = loop, show
         self._recognizer: Any = None
+        self._connection: Any = None
+        self._stream: Any = None
+        self._starting: Any = None
         self._first = 0
         self._connecting = threading.Lock()
         self._closed = False
@@ -156,6 +159,8 @@ class _Session:
             with suppress(RuntimeError):  # It may have closed itself, or be closing.
                 recognizer.stop_continuous_recognition()
                 self._connection.close()
+            # Freeing these waits for the SDK's threads, so it must not be left to the interpreter's exit.
+            self._recognizer = self._connection = self._stream = self._starting = None
 
     def _post(self, handler: Callable[..., None], *arguments: object) -> None:
         self._loop.call_soon_threadsafe(handler, *arguments)
