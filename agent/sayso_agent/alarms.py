@@ -89,7 +89,8 @@ def will_ring(store: Store) -> bool:
 
 
 def _post(store: Store, ringer: Ringer) -> "BaseFileLock":
-    return file_lock(store.path.parent / "locks" / f"ringer-{ringer}")
+    """Not among `Locks`, whose free files are removed, even while somebody is about to take one."""
+    return file_lock(store.path.with_name(f"ringer-{ringer}.lock"))
 
 
 def _take(post: "BaseFileLock") -> bool:

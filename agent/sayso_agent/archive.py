@@ -29,7 +29,10 @@ class Listed:
 def conversations(store: Store, words: str = "", most: int = 200) -> list[Listed]:
     """The latest first. With `words`, those in which all of them, or words that begin so, were said."""
     excerpts = _search(store, words) if words.strip() else None
-    query = f"SELECT conversation, min(id) FROM entries WHERE {_USERS} GROUP BY conversation ORDER BY max(id) DESC"
+    # Each conversation's ends are found in the index, where a GROUP BY would read every entry.
+    query = f"""SELECT id AS conversation, (SELECT min(id) FROM entries WHERE conversation = c.id) AS first
+        FROM conversations c WHERE first AND {_USERS}
+        ORDER BY (SELECT max(id) FROM entries WHERE conversation = c.id) DESC"""
     rows = [row for row in store.rows(query) if excerpts is None or row["conversation"] in excerpts][:most]
     return [_listed(store, id, first, (excerpts or {}).get(id, "")) for id, first in rows]
 
@@ -73,7 +76,9 @@ def delete(store: Store, conversation: str) -> None:
 
 def _search(store: Store, words: str) -> dict[str, str]:
     found: dict[str, str] | None = None
-    query = "SELECT conversation, snippet(said, 0, '', '', '…', 8) FROM said WHERE said MATCH ?"
+    # An excerpt is costly, so only one is made for each conversation. The + keeps the search from running for each.
+    query = """SELECT conversation, snippet(said, 0, '', '', '…', 8) FROM said
+        WHERE said MATCH ?1 AND +rowid IN (SELECT max(rowid) FROM said WHERE said MATCH ?1 GROUP BY conversation)"""
     for word in re.findall(r"[^\W_]+", words)[:_MOST_TERMS]:
         excerpts = {id: " ".join(text.split()) for id, text in store.rows(query, f'"{word}"*')}
         found = excerpts if found is None else {id: text for id, text in found.items() if id in excerpts}

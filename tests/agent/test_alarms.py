@@ -80,8 +80,8 @@ async def test_a_terminal_rings_only_while_no_tray_app_does(user):
         )
 
     async def ring():
-        await user.ask("set a timer for 1 second")
-        user.now, count = user.now + timedelta(seconds=1), len(rung)
+        assert (await user.says("set a timer for 2 seconds")).startswith("Started")
+        user.now, count = user.now + timedelta(seconds=2), len(rung)
         while len(rung) == count:
             await asyncio.sleep(0.02)
 

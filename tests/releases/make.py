@@ -41,7 +41,7 @@ USE = [
     ["that's wrong", "It is time for tea."],
     ["Plan the trip", call("task_create", "yes", title="Find a train")],
     ["Get somebody on it", call("teammate_spawn", "yes", name="scout", role="planner", brief="Find a train.")],
-    ["set a timer for 1 second"],
+    ["set a timer for 2 seconds"],
     ["add lemons to my shopping list"],
 ]
 
