@@ -1,4 +1,4 @@
-"""Past conversations: listed, searched, read and deleted."""
+"""Past conversations: listed, searched and read."""
 
 import re
 from collections.abc import Collection
@@ -7,7 +7,6 @@ from datetime import date
 
 import msgspec
 
-from sayso_agent.cache import forgetting
 from sayso_agent.history import Asked, Entry
 from sayso_agent.store import Store
 
@@ -56,22 +55,6 @@ def requests(store: Store, most: int) -> list[str]:
     """What the user asked for, the latest last."""
     rows = store.rows(f"SELECT text FROM said WHERE speaker = 'User' AND {_USERS} ORDER BY rowid DESC LIMIT ?", most)
     return [row[0] for row in reversed(rows)]
-
-
-def delete(store: Store, conversation: str) -> None:
-    """Its words leave the file, so its lessons and its resting teammates go too. What it did stays done."""
-    with store.transaction(durable=True):
-        query = "SELECT conversation FROM teammates WHERE lead = ? AND state NOT IN ('working', 'waiting')"
-        for id in [conversation, *(row[0] for row in store.rows(query, conversation))]:
-            for (turn,) in store.rows("SELECT DISTINCT turn FROM entries WHERE conversation = ?", id):
-                forgetting.unlearn(store, turn)
-            store.rows("DELETE FROM said WHERE conversation = ?", id)
-            store.rows("DELETE FROM journal WHERE conversation = ?", id)
-            store.rows("DELETE FROM conversations WHERE id = ?", id)
-        store.rows("INSERT INTO said (said) VALUES ('rebuild')")  # Its index would only mark the words as gone.
-    # Free pages and the write-ahead log still hold copies.
-    store.rows("VACUUM")
-    store.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _search(store: Store, words: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from sayso.errors import SaysoError
 from sayso.events import Cancelled, Failed, Stamped, Started
 from sayso.pipeline import Pipeline
 from sayso.replay import Replay, replay
-from sayso_agent import archive
+from sayso_agent import archive, erasing
 from sayso_agent.events import Result
 
 _REQUESTS = 200
@@ -49,4 +49,4 @@ class Conversations:
 
 def _delete(id: str) -> None:
     with closing(open_store()) as store:  # A connection belongs to its thread.
-        archive.delete(store, id)
+        erasing.erase_conversation(store, id)

@@ -13,7 +13,6 @@ from sayso.assembly import open_store
 from sayso.cli.output import harmless
 from sayso.errors import SaysoError
 from sayso_agent import archive, damage, erasing, exporting
-from sayso_agent.conversation import Conversation
 from sayso_agent.spoken.durations import counted
 from sayso_agent.store import Store
 
@@ -51,8 +50,7 @@ def delete(arguments: Namespace) -> int:
     with closing(open_store()) as store:
         if not store.row("SELECT 1 FROM conversations WHERE id = ?", arguments.id):
             raise SaysoError("bad_command", f"There is no conversation {arguments.id}.", "See `sayso history list`.")
-        erasing.refuse_if_busy(Conversation(store, "", arguments.id))
-        archive.delete(store, arguments.id)
+        erasing.erase_conversation(store, arguments.id)
         return _deleted(arguments, store, 1)
 
 
