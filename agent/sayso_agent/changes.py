@@ -28,7 +28,7 @@ class RowChange(Struct, frozen=True, tag="row"):
     after: Row | None
 
     def revert(self, store: Store) -> None:
-        if _read(store, self.table, self.id) != self.after:
+        if _substance(_read(store, self.table, self.id)) != _substance(self.after):
             raise changed_since()
         try:
             _write(store, self.table, self.id, self.before)
@@ -134,6 +134,11 @@ def _replace(path: Path, content: bytes) -> None:
 def _read(store: Store, table: str, id: int) -> Row | None:
     row = store.row(f"SELECT * FROM {table} WHERE id = ?", id)
     return dict(row) if row else None
+
+
+def _substance(row: Row | None) -> Row | None:
+    """That a task has been offered to its owner is no change to it."""
+    return row and {name: value for name, value in row.items() if name != "offered"}
 
 
 def _insert(store: Store, table: str, row: Row) -> Row:

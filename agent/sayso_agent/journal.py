@@ -18,6 +18,7 @@ from sayso_agent.store import Store
 State = Literal["unknown", "done", "idle", "undone", "passed"]
 
 _WAITING = "state NOT IN ('undone', 'passed')"
+_HANDING_ON = ("teammate_spawn", "message_send")
 
 
 class Journal:
@@ -43,26 +44,31 @@ class Journal:
         """Those of a turn that have not been undone."""
         return self._store.rows(f"SELECT * FROM journal WHERE {_WAITING} AND turn = ? ORDER BY id", turn)
 
-    def undo(self, call: str = "") -> list[str]:
-        """Undoes the call or turn with this id, or else the latest turn. Says what became of each action."""
-        if call:
-            query = f"SELECT * FROM journal WHERE {_WAITING} AND call = ? ORDER BY id DESC LIMIT 1"
-            actions = self._store.rows(query, call) or self.actions(call)
-        else:
-            latest = f"SELECT turn FROM journal WHERE {_WAITING} AND conversation = ? ORDER BY id DESC LIMIT 1"
-            query = f"SELECT * FROM journal WHERE {_WAITING} AND conversation = ? AND turn = ({latest}) ORDER BY id"
-            actions = self._store.rows(query, self._conversation, self._conversation)
-        if not actions:
+    def latest_turn(self) -> str:
+        """What "undo that" refers to, if anything."""
+        query = f"SELECT turn FROM journal WHERE {_WAITING} AND conversation = ? ORDER BY id DESC LIMIT 1"
+        row = self._store.row(query, self._conversation)
+        return str(row[0]) if row else ""
+
+    def undo(self, id: str) -> list[str]:
+        """Undoes the call or turn with this id. Says what became of each action."""
+        query = f"SELECT * FROM journal WHERE {_WAITING} AND call = ? ORDER BY id DESC LIMIT 1"
+        if not (actions := self._store.rows(query, id) or self.actions(id)):
             raise ToolError("There is nothing to undo.")
+        # The work of the teammates whom a turn set going is that turn's doing too.
+        teammates = [row[0] for row in self._store.rows("SELECT conversation FROM teammates WHERE turn = ?", id)]
+        query = f"SELECT * FROM journal WHERE {_WAITING} AND state != 'idle' AND conversation = ? AND id > ?"
+        delegated = [action for each in teammates for action in self._store.rows(query, each, actions[0]["id"])]
+        actions = sorted([*actions, *delegated], key=lambda action: action["id"])
         changes = [msgspec.json.decode(action["changes"] or "[]", type=list[Change]) for action in actions]
         revert(self._store, [change for made in changes for change in made])
         lines = []
         for action, made in zip(actions, changes, strict=True):
+            is_undone = bool(made or (teammates and action["turn"] == id and action["tool"] in _HANDING_ON))
             # What cannot be undone is passed over once it has been named, so that the next undo reaches further back.
-            self._store.rows("UPDATE journal SET state = ? WHERE id = ?", "undone" if made else "passed", action["id"])
+            state = "undone" if is_undone else "passed"
+            self._store.rows("UPDATE journal SET state = ? WHERE id = ?", state, action["id"])
             unlearn(self._store, action["turn"])
-            fate = (
-                "Undone" if made else "That changed nothing" if action["state"] == "idle" else "That cannot be undone"
-            )
-            lines.append(f"{fate}: {action['summary'].strip().partition(chr(10))[0]}")
+            left = "That changed nothing" if action["state"] == "idle" else "That cannot be undone"
+            lines.append(f"{'Undone' if is_undone else left}: {action['summary'].strip().partition(chr(10))[0]}")
         return lines

@@ -327,6 +327,54 @@ async def test_correcting_a_misheard_request_stops_its_teammate(office):
     assert office.state("scout").state == "stopped"
 
 
+async def test_undo_stops_the_requests_teammate_and_takes_back_its_work_and_nothing_older(office, claude):
+    await office.says("add tea to my shopping list")
+    claude.has("scout", call("task_update", id=1, status="in_progress"), call("write_file", path="a.md", content="A"))
+    claude.has("scout", "Done.", gate=threading.Event())
+    await office.says("Start the job", call("task_create", title="Write", owner="scout"), spawn("scout"))
+    await office.until(lambda: len(claude.sent_by("scout")) == 2)
+    assert (await office.says("undo that")).splitlines() == [
+        "Stopped scout.",
+        "Undone: Task 1: Write (scout, pending)",
+        "Undone: Started scout (worker).",
+        "Undone: Task 1: Write (scout, in progress)",
+        "Undone: Created a.md.",
+    ]
+    await office.quiet()
+    assert (office.state("scout").state, list(office.workspace.iterdir())) == ("stopped", [])
+    assert await office.says("undo that") == "Undone: Added tea to your shopping list."
+
+
+async def test_undo_stops_a_teammate_whose_work_has_been_changed_since(office, claude):
+    claude.has("scout", call("write_file", path="a.md", content="A"))
+    claude.has("scout", "Done.", gate=threading.Event())
+    await office.says("Start the job", spawn("scout"))
+    await office.until(lambda: len(claude.sent_by("scout")) == 2)
+    (office.workspace / "a.md").write_text("Mine")
+    assert (await office.says("undo that")).startswith("Stopped scout. That cannot be undone")
+    assert "scout (worker): stopped" in await office.says("/team")
+    assert (office.workspace / "a.md").read_text() == "Mine"
+
+
+async def test_undo_stops_a_teammate_that_a_task_woke_and_leaves_its_earlier_work(office, claude):
+    claude.has("scout", call("write_file", path="a.md", content="A"))
+    await office.says("Start the job", spawn("scout"))
+    await office.quiet()
+    claude.has("scout", "Done.", gate=threading.Event())
+    await office.says("One more", call("task_create", title="Tidy", owner="scout"))
+    assert await office.says("undo that") == "Stopped scout.\nUndone: Task 1: Tidy (scout, pending)"
+    assert (office.workspace / "a.md").exists()
+
+
+async def test_a_message_that_was_undone_is_never_read(office, claude):
+    await at_work(office)
+    await office.says("Tell it", call("message_send", to="scout", text="Delete the drafts."))
+    assert await office.says("undo that") == "Stopped scout.\nUndone: Told scout: Delete the drafts."
+    await office.says("Let it go on", call("message_send", to="scout", text="Carry on."))
+    await office.quiet()
+    assert results(claude.sent_by("scout")[-1]) == ["From lead:\n> Carry on."]
+
+
 async def test_another_pipeline_sees_and_stops_a_teammate_but_cannot_steer_it(office, opens):
     await at_work(office)
     other = opens("terminal")

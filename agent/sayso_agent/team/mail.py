@@ -30,6 +30,11 @@ def unread(store: Store, conversation: str) -> list[sqlite3.Row]:
     return store.rows(query, conversation, _AT_ONCE)
 
 
+def withdraw(store: Store, conversation: str) -> None:
+    """The lead's messages that have not been read yet."""
+    store.rows("DELETE FROM messages WHERE conversation = ? AND sender = ? AND NOT is_read", conversation, LEAD)
+
+
 def latest(roster: Roster, recipient: str) -> list[sqlite3.Row]:
     query = "SELECT * FROM messages WHERE team = ? AND recipient = ? ORDER BY id DESC LIMIT ?"
     return roster.scene.store.rows(query, roster.team, recipient, _AT_ONCE)[::-1]

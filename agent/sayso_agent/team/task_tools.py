@@ -82,6 +82,7 @@ def _order(board: Board, id: int, after: list[int]) -> str:
 
 def _changed(context: Context, id: int) -> Outcome:
     if team := context.turn.team:
-        team.stir(Roster(context))
+        roster = Roster(context)
+        team.stir(roster, context.turn.id if roster.speaker(context.conversation.id) == LEAD else "")
     board = Board(context)
     return Outcome(board.line(board.get(id)))

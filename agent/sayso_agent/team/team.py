@@ -94,8 +94,11 @@ class Team:
         mail.post(roster, sender, to, mate.conversation, text)
         return self.stir(roster)
 
-    def stir(self, roster: Roster) -> None:
-        """Tells owners of the tasks that have become ready, and wakes those who have something to read."""
+    def stir(self, roster: Roster, turn: str = "") -> None:
+        """Tells owners of the tasks that have become ready, and wakes those who have something to read.
+
+        `turn` is the user's that caused it, if any: to take that back stops those whom it woke.
+        """
         store = roster.scene.store
         with store.transaction():
             board, mates = Board(roster.scene), roster.all()
@@ -108,6 +111,7 @@ class Team:
                 has_mail = bool(mail.unread(store, mate.conversation))
                 if mate.state != "working" and has_mail and room > 0:
                     room -= 1
+                    roster.change(mate.name, turn=turn or mate.turn)
                     self._start(roster, mate.name)
                 elif mate.state == "waiting" and not (has_mail or board.holding_up(mate.name)):
                     self._set(roster, mate.name, "stopped", "It has no task left to wait for.")
@@ -136,10 +140,14 @@ class Team:
         if mate.state not in BUSY:
             self.host.announce(TeammateNews(mate.name, "stopped"))
 
-    def call_off(self, turn: str) -> None:
-        """Stops those whom a cancelled or misheard turn set to work."""
+    def call_off(self, turn: str) -> list[str]:
+        """Stops those whom a cancelled, misheard or undone turn set to work, and gives their names."""
         roster = self.roster
-        self.stop(roster, [mate for mate in roster.all() if mate.turn == turn], "Its request was taken back.")
+        mates = [mate for mate in roster.all() if mate.turn == turn]
+        stopped = self.stop(roster, mates, "Its request was taken back.")
+        for mate in mates:  # Or it would obey them when it was next woken.
+            mail.withdraw(roster.scene.store, mate.conversation)
+        return stopped
 
     def call_roll(self) -> None:
         """For a view that has just opened: who is still waiting, and, once, whose work was cut short."""
