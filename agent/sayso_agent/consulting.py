@@ -8,13 +8,14 @@ from contextlib import suppress
 from sayso_agent.conversation import Conversation, Past
 from sayso_agent.errors import AgentError
 from sayso_agent.execution import Executor, Turn
+from sayso_agent.fitting import is_crowded
 from sayso_agent.history import Entry
 from sayso_agent.loop import Answer, converse
 from sayso_agent.models.model import Request
 from sayso_agent.role import Role
 from sayso_agent.skills.shelf import LOAD_SKILL
 from sayso_agent.store import StoreError
-from sayso_agent.summaries import compact, is_crowded, make_room
+from sayso_agent.summaries import compact, make_room
 from sayso_agent.tools.notes import known_notes
 
 
@@ -36,14 +37,10 @@ async def take_turn(role: Role, entries: Sequence[Entry], turn: Turn, words: str
 
 async def _prompted(role: Role, entries: Sequence[Entry], past: Past, executor: Executor) -> Answer:
     turn = executor.turn
-    if is_crowded(past.turns):
-        past = await make_room(role.model(), past, turn)
-    # What a model wrote is not put in a user's message, where its addresses would count as the user's own.
-    known = [await _background(role, turn.conversation), role.brief]
-    known += [f"A summary of this conversation's earlier part:\n{past.summary}"] * bool(past.summary)
-    setting = f"The system is {platform.system()}, and the workspace is {role.scene.surroundings.workspace}."
-    system = [f"{role.prompt}\n{setting}", "\n\n".join(filter(None, known))]
-    request = Request(system, entries, past.turns, [role.tools[name] for name in sorted(role.tools)], role.hosted)
+    background = await _background(role, turn.conversation)
+    request = _request(role, background, entries, past)
+    if is_crowded(role.model(), request):
+        request = _request(role, background, entries, await make_room(role.model(), past, turn, request))
     try:
         answer = await converse(role, request, executor)
     except AgentError as error:
@@ -55,6 +52,14 @@ async def _prompted(role: Role, entries: Sequence[Entry], past: Past, executor: 
     with suppress(StoreError):  # The request is answered.
         turn.conversation.mark_seen()
     return answer
+
+
+def _request(role: Role, background: str, entries: Sequence[Entry], past: Past) -> Request:
+    # What a model wrote is not put in a user's message, where its addresses would count as the user's own.
+    known = [background, role.brief, past.summary and f"A summary of this conversation's earlier part:\n{past.summary}"]
+    setting = f"The system is {platform.system()}, and the workspace is {role.scene.surroundings.workspace}."
+    system = [f"{role.prompt}\n{setting}", "\n\n".join(filter(None, known))]
+    return Request(system, entries, past.turns, [role.tools[name] for name in sorted(role.tools)], role.hosted)
 
 
 async def _background(role: Role, conversation: Conversation) -> str:

@@ -8,6 +8,7 @@ from sayso_agent.cache.answers import keep_answer
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Emit, ModelCall, Text, Usage
 from sayso_agent.execution import Executor, returned
+from sayso_agent.fitting import fitted
 from sayso_agent.history import Call, Closed, Entry, Replied, Returned
 from sayso_agent.models.model import Model, Reply, Request
 from sayso_agent.role import Role
@@ -40,7 +41,9 @@ async def converse(role: Role, request: Request, executor: Executor) -> Answer:
         if not is_paused and (mail := await deliver(role.scene, turn)):
             entries += mail
             had_mail = True
-        reply = await step(role.model(), replace(request, current=[*request.current, *entries]), show, turn.emit)
+        model = role.model()
+        so_far = fitted(model, replace(request, current=[*request.current, *entries]))
+        reply = await step(model, so_far, show, turn.emit)
         usage += reply.usage
         entries.append(reply.entry)
         turn.conversation.append(turn.id, reply.entry)

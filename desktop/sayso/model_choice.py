@@ -97,6 +97,7 @@ class Providers:
             key_name=profile.key,
             needs_key=_is_openai(profile) or (bool(profile.key) and profile is not self._implicit),
             effort=profile.effort.lower(),
+            context_tokens=profile.context,
             takes_sdk_headers=profile is self._implicit,
         )
         return Compatible(config, store)

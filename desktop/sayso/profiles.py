@@ -24,6 +24,7 @@ class Profile(msgspec.Struct, frozen=True):
     models: tuple[str, ...] = ()  # The first is its default.
     api: Api = "auto"
     effort: str = ""
+    context: int = 0  # In tokens.
 
 
 def read_profiles(tables: object) -> dict[str, Profile]:
@@ -49,6 +50,9 @@ def _profile(where: str, table: dict[str, object]) -> Profile:
     models = models.split(",") if isinstance(models, str) else models
     if not isinstance(models, list) or not all(isinstance(model, str) for model in models):
         raise _bad(where, "has models that are not a list of names", "Write them as models = ['one', 'another'].")
+    context = str(table.pop("context", 0)).strip()
+    if not re.fullmatch(r"0|[1-9]\d{3,7}", context, re.ASCII):
+        raise _bad(where, "has a context that is not a number of tokens", "Write it as context = 32000.")
     if wrong := next((name for name, value in table.items() if not isinstance(value, str)), None):
         raise _bad(where, f"has a value for {wrong} that is not text", "Put it in straight quotes.")
     given = {name: str(value).strip() for name, value in table.items()}
@@ -62,7 +66,7 @@ def _profile(where: str, table: dict[str, object]) -> Profile:
     if (api := re.sub(r"[_/ ]", "-", given.get("api", "").lower()) or "auto") not in get_args(Api):
         raise _bad(where, "has an unknown api", "It takes responses or chat-completions.")
     names = [model.strip() for model in models if model.strip()]
-    return msgspec.convert(given | {"key": key, "api": api, "models": names}, Profile)
+    return msgspec.convert(given | {"key": key, "api": api, "models": names, "context": int(context)}, Profile)
 
 
 def is_web_address(text: str) -> bool:

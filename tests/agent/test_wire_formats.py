@@ -204,8 +204,51 @@ async def test_a_full_context_is_summed_up(user, use, api):
     server.script.append(Status(400, "request (3010 tokens) exceeds the available context size (2048 tokens)"))
     server.will("They said hello.")
     assert "2048 tokens" in (await failure(user, "Hello " * 2000)).message
+    assert len(sent(server)) < 2048 * 3
     await user.ask("Again")
     assert "They said hello." in sent(server)
+
+
+@openai_formats
+@pytest.mark.parametrize("word", ["word ", "言葉"])
+async def test_a_small_models_requests_stay_within_its_context(user, use, api, word):
+    server = use(api)
+    (user.workspace / "long.txt").write_text(f"{word * 20}\n" * 2000, encoding="utf-8")
+    for _ in range(8):
+        await user.ask(word * 600)
+    server.will("A summary.")
+    await summaries.compact(user.agent.model, user.conversation.past(), turn_of(user))
+    for line in (1, 300, 600):
+        server.will(call("read_file", path="long.txt", line=line), call("read_file", path="long.txt", line=line + 1))
+    server.will("It is long.")
+    assert await user.says("Read it") == "It is long."
+    assert max(len(json.dumps(each, ensure_ascii=False).encode()) for each in server.requests) < 16_000 * 3.3
+    assert sent(server).count(word) > 2000
+
+
+@openai_formats
+@pytest.mark.parametrize(
+    ("details", "options"),
+    [({"meta": {"n_ctx": 64_000}}, {}), ({"max_model_len": 64_000}, {}), ({}, {"context_tokens": 64_000})],
+)
+async def test_a_larger_context_is_used_when_the_server_or_the_user_states_it(user, use, api, details, options):
+    server = use(api, **options)
+    server.details = details
+    for _ in range(3):
+        await user.ask("word " * 5000)
+    assert sent(server).count("word") >= 15_000
+
+
+async def test_a_long_turn_gives_up_its_oldest_results_before_it_outgrows_the_context(user, use):
+    server = use("messages")
+    (user.workspace / "long.txt").write_text("word " * 5800)
+    for _ in range(5):
+        server.will(*(call("read_file", path="long.txt") for _ in range(5)))
+    await user.ask("Read it again and again")
+    results = [block for message in server.requests[-1]["messages"][2::2] for block in message["content"]]
+    is_whole = [len(block["content"]) == 29_000 for block in results]
+    assert is_whole == sorted(is_whole)
+    assert 12 < sum(is_whole) < 20
 
 
 @every_format
@@ -372,7 +415,7 @@ async def test_an_mcp_tools_loose_schema_is_accepted(user, use, api):
     assert '"items": {}' in sent(server)
 
 
-@openai_formats
+@every_format
 async def test_a_redirect_is_not_followed(user, use, api):
     with ChatServer() as elsewhere:
         use(api).script.append(Status(307, headers={"Location": f"{elsewhere.address}/chat/completions"}))

@@ -19,7 +19,7 @@ DATA_URL = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 
 class _Server(LoopbackServer):
     def __init__(self, key="dummy-other-key", models=("small", "large")):
-        self.key, self.models = key, models
+        self.key, self.models, self.details = key, models, {}
         self.script, self.requests, self.rejected, self.headers = [], [], [], []
 
     @property
@@ -34,7 +34,7 @@ class _Server(LoopbackServer):
         if self.key and (given := exchange.headers.get("Authorization")) != f"Bearer {self.key}":
             return self._fail(exchange, Status(401, f"Incorrect API key provided: {given}"))
         if (exchange.command, exchange.path) == ("GET", "/v1/models"):
-            return exchange.reply(200, {"object": "list", "data": [{"id": model} for model in self.models]})
+            return exchange.reply(200, {"object": "list", "data": [{"id": m} | self.details for m in self.models]})
         if (exchange.command, exchange.path) != ("POST", self.path):
             return exchange.reply(404, b"404 page not found", {"Content-Type": "text/plain"})
         request = json.loads(exchange.body)

@@ -12,7 +12,7 @@ from sayso_agent.models.claude_reply import hosted_event, read_reply
 from sayso_agent.models.draft import whole_arguments
 from sayso_agent.models.faults import Faults
 from sayso_agent.models.model import Reply
-from sayso_agent.models.served import KEEP_ALIVE_S, Attempt, Quirk, Served, ServedConfig
+from sayso_agent.models.served import Attempt, Quirk, Served, ServedConfig
 from sayso_agent.store import Store
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class ClaudeConfig(ServedConfig):
 
 class Claude(Served["anthropic.AsyncAnthropic"]):
     provider = "anthropic"
+    context_tokens = 200_000  # The smallest of any current Claude.
 
     def __init__(self, config: ClaudeConfig, store: Store) -> None:
         faults = replace(_FAULTS, give_key=f"{_FAULTS.give_key} {config.alternative}".strip())
@@ -89,7 +90,7 @@ class Claude(Served["anthropic.AsyncAnthropic"]):
             max_retries=0,
             timeout=httpx2.Timeout(_SILENCE_S, connect=5),
             open_telemetry=False,
-            http_client=anthropic.DefaultAsyncHttpxClient(limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S)),
+            http_client=anthropic.DefaultAsyncHttpxClient(**self._transport()),
         )
         _ = client.messages, client.models  # Each imports more on first use.
         return client

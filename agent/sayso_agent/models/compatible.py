@@ -1,5 +1,6 @@
 """Any service that speaks one of OpenAI's two formats, through OpenAI's SDK."""
 
+import ipaddress
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from sayso_agent.models.draft import Draft
 from sayso_agent.models.faults import Faults
 from sayso_agent.models.model import Reply, Request
 from sayso_agent.models.openai_parts import function
-from sayso_agent.models.served import KEEP_ALIVE_S, Attempt, Served, ServedConfig
+from sayso_agent.models.served import Attempt, Served, ServedConfig
 from sayso_agent.store import Store
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ _FORMATS = {
 }
 _SILENCE_S = 300  # There are no pings, and a CPU can take minutes over its first prompt.
 _MOST_NAMED = 12
+_OWN_CONTEXT, _CLOUD_CONTEXT = 16_000, 128_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +41,22 @@ class CompatibleConfig(ServedConfig):
     key_name: str = ""  # The variable that holds its key, if it takes one.
     needs_key: bool = False
     effort: str = ""
+    context_tokens: int = 0  # If the user has said.
     # The SDK adds OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, which are not for other services.
     takes_sdk_headers: bool = False
 
 
 class _Listed(msgspec.Struct):
     id: str
+    meta: Any = None
+    max_model_len: Any = None
+    context_length: Any = None
+
+    @property
+    def context_tokens(self) -> int:
+        """As llama.cpp, vLLM and OpenRouter each give it."""
+        sizes = self.meta.get("n_ctx") if isinstance(self.meta, dict) else None, self.max_model_len, self.context_length
+        return next((size for size in sizes if isinstance(size, int) and size > 0), 0)
 
 
 class _Listing(msgspec.Struct):
@@ -57,11 +69,15 @@ class Compatible(Served["openai.AsyncOpenAI"]):
     def __init__(self, config: CompatibleConfig, store: Store) -> None:
         self._path, quirks, self._body, self._read = _FORMATS[config.api]
         super().__init__(config, store, _faults(config), quirks)
-        self.provider = config.provider
+        self.provider, is_own = config.provider, _is_nearby(config.address)
+        self.context_tokens = config.context_tokens or (_OWN_CONTEXT if is_own else _CLOUD_CONTEXT)
+        self._asks_context = is_own and not config.context_tokens  # A cloud service is spared the round trip.
 
     async def check(self) -> None:
         client = await self._open()
         if self.name:
+            if self._asks_context:
+                await self._look(client)
             return
         try:
             names = await self._listing(client)
@@ -79,11 +95,13 @@ class Compatible(Served["openai.AsyncOpenAI"]):
         self.name = names[0]
 
     async def reply(self, request: Request, show: Callable[[str], None], emit: Emit) -> Reply:
+        before = self.context_tokens
         try:
             return await super().reply(request, show, emit)
         except AgentError as error:
             if error.code != "context_full" or not _is_mostly_tools(request):
                 raise
+            self.context_tokens = before  # The user is about to give it a larger one.
             # A local server often starts with a small context, and summing the conversation up would not help.
             message = f"The context of {self.name} at {self.provider} is too small for Sayso's prompt and tools."
             remedy = (
@@ -92,10 +110,8 @@ class Compatible(Served["openai.AsyncOpenAI"]):
             raise AgentError("model_rejected", message, remedy) from error
 
     async def connect(self) -> None:
-        await self.prepare()
-        if client := self._client:
-            with suppress(self._sdk().APIError, ValueError):
-                await self._listing(client)
+        with suppress(AgentError):
+            await self._look(await self._open())
 
     def _sdk(self) -> ModuleType:
         import openai
@@ -108,18 +124,12 @@ class Compatible(Served["openai.AsyncOpenAI"]):
         import httpx2
         import openai
 
-        http = openai.DefaultAsyncHttpxClient(
-            limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S),
-            follow_redirects=False,  # The conversation goes to the profile's address, and nowhere else.
-            # Nor may it leave the machine through a proxy, on its way to a server on the machine.
-            mounts=dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"]),
-        )
         return openai.AsyncOpenAI(
             api_key=key or "none",  # With none, the SDK would take OPENAI_API_KEY.
             base_url=self._config.address,
             max_retries=0,
             timeout=httpx2.Timeout(_SILENCE_S, connect=5),
-            http_client=http,
+            http_client=openai.DefaultAsyncHttpxClient(**self._transport()),
         )
 
     async def _stream(self, client: "openai.AsyncOpenAI", attempt: Attempt) -> Reply:
@@ -138,9 +148,18 @@ class Compatible(Served["openai.AsyncOpenAI"]):
         async with stream:
             return await self._read(stream, Draft(attempt))
 
+    async def _look(self, client: "openai.AsyncOpenAI") -> None:
+        with suppress(self._sdk().APIError, ValueError):
+            await self._listing(client)
+
     async def _listing(self, client: "openai.AsyncOpenAI") -> list[str]:
+        """The names of the server's models. It takes note of the context, if the server gives that."""
+        self._asks_context = False
         found = await client.get("/models", cast_to=object, options={"headers": self._headers(client), "timeout": 5})
-        return [model.id for model in msgspec.convert(found, _Listing).data or []]
+        models = msgspec.convert(found, _Listing).data or []
+        for model in (model for model in models if model.id == self.name or len(models) == 1):
+            self.context_tokens = self._config.context_tokens or model.context_tokens or self.context_tokens
+        return [model.id for model in models]
 
     def _headers(self, client: "openai.AsyncOpenAI") -> dict[str, Any]:
         import openai
@@ -151,6 +170,15 @@ class Compatible(Served["openai.AsyncOpenAI"]):
         own |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
         dropped = {name.title() for name in [*client.default_headers, "Authorization"]}
         return dict.fromkeys(dropped, openai.omit) | own
+
+
+def _is_nearby(address: str) -> bool:
+    """On this machine, or on its own network."""
+    host = urlsplit(address).hostname or ""
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".local", ".lan", ".internal", ".localhost", ".home.arpa"))
 
 
 def _is_mostly_tools(request: Request) -> bool:

@@ -20,6 +20,7 @@ _STOPS: dict[Stop, tuple[str, str, str]] = {
     "context_full": ("context_full", "The conversation is too long for {}.", _AFRESH),
 }
 _FULL = re.compile(r"prompt is too long|context.(length|size|window)|maximum context", re.IGNORECASE)
+_CONTEXT = re.compile(r"context (?:length|size|window) (?:is |of |\()(?:only )?(\d{4,8})\b|> (\d{4,8}) maximum")
 _LONGEST_QUOTE = 400
 _SHORTEST_SECRET = 7  # A stand-in such as "x" or "ollama" would be found in ordinary words.
 
@@ -41,6 +42,8 @@ class Rejected(Exception):
         self.status = status
         self.said = said if said and not said.startswith("<") else f"error {status}"
         self.kind = f"{fields.get('type')} {fields.get('code')} {fields.get('param')}"
+        stated = _CONTEXT.search(said)
+        self.context_tokens = int(stated[stated.lastindex or 0]) if stated else 0
         self.retry_after_s = _retry_after_s(headers or {})
 
 

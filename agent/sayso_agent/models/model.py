@@ -29,6 +29,7 @@ class Reply:
 class Model(Protocol):
     name: str
     provider: str  # As traces name it, in `gen_ai.provider.name`.
+    context_tokens: int  # The best that is known so far.
 
     async def check(self) -> None:
         """Raises `AgentError` if no request could be made, such as for want of a key."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from types import ModuleType
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from sayso_agent.errors import AgentError
 from sayso_agent.events import Emit, Retrying, Thinking
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Client = TypeVar("Client", "anthropic.AsyncAnthropic", "openai.AsyncOpenAI")
 
-KEEP_ALIVE_S = 120
+_KEEP_ALIVE_S = 120
 _REMEMBERED_S = 3600
 
 _log = logging.getLogger(__name__)
@@ -60,6 +60,8 @@ class Attempt:
 
 
 class Served(ABC, Generic[Client]):
+    context_tokens: int
+
     def __init__(self, config: ServedConfig, store: Store, faults: Faults, quirks: Sequence[Quirk]) -> None:
         self._config, self._store, self._faults, self._quirks = config, store, faults, quirks
         self.name = config.model
@@ -108,6 +110,8 @@ class Served(ABC, Generic[Client]):
                 return await self._stream(client, Attempt(request, frozenset(quirks), show_once, think, emit))
             except Exception as cause:
                 error, rejection = self._explain(cause)
+                if error.code == "context_full" and rejection and rejection.context_tokens:
+                    self.context_tokens = rejection.context_tokens
                 if has_shown:  # Words that were shown cannot be taken back.
                     raise error from cause
                 untried = [quirk for quirk in self._quirks if quirk not in quirks and quirk.concerns(request)]
@@ -134,6 +138,17 @@ class Served(ABC, Generic[Client]):
                 self._key = await asyncio.to_thread(self._config.key)
                 self._client = await asyncio.to_thread(self._make_client, self._key)
             return self._client
+
+    def _transport(self) -> dict[str, Any]:
+        """The options of an SDK's HTTP client."""
+        import httpx2
+
+        return {
+            "limits": httpx2.Limits(keepalive_expiry=_KEEP_ALIVE_S),
+            "follow_redirects": False,  # The conversation goes to the chosen address, and nowhere else.
+            # Nor may it leave the machine through a proxy, on its way to a server on the machine.
+            "mounts": dict.fromkeys(["all://localhost", "all://127.0.0.1", "all://[::1]"]),
+        }
 
     def _explain(self, cause: Exception) -> tuple[AgentError, Rejected | None]:
         """The two SDKs name their errors alike. What is neither theirs nor the service's is raised as it is."""
