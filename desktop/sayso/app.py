@@ -50,7 +50,7 @@ class App:
         self._loop = asyncio.get_running_loop()
         self._control: ControlServer | None = None
         self.chores = Chores(self._announce)
-        self._observers: list[Publish] = []
+        self._observers: list[Publish] = []  # None yet, since the parts announce things as they are built.
         self._unshown: list[Stamped] = []
         self._typed: Typed | None = None  # The request that is just starting.
         self._pipeline = Pipeline(sources, options, "tray", self._publish, screen)
@@ -68,7 +68,7 @@ class App:
         self.conversations = Conversations(self._pipeline)
         self.servers = McpServers(sources, self._pipeline)
         self.mic_check = MicCheck(sources)
-        self._observers += [self.talking.take, self.conversations.take]
+        self._observers.append(self.talking.take)
         self._quitting = asyncio.Event()
 
     async def run(self) -> None:

@@ -6,11 +6,9 @@ from contextlib import closing
 
 from sayso.assembly import open_store
 from sayso.errors import SaysoError
-from sayso.events import Cancelled, Failed, Stamped, Started
 from sayso.pipeline import Pipeline
 from sayso.replay import Replay, replay
 from sayso_agent import archive, erasing
-from sayso_agent.events import Result
 
 _REQUESTS = 200
 
@@ -18,7 +16,6 @@ _REQUESTS = 200
 class Conversations:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline, self._store = pipeline, pipeline.agent.scene.store
-        self._running: dict[str, str] = {}  # Each turn's conversation.
         self.start, self.open = pipeline.new_conversation, pipeline.open_conversation
 
     def current(self) -> Replay:
@@ -34,17 +31,12 @@ class Conversations:
         return archive.conversations(self._store, words)
 
     async def delete(self, id: str) -> None:
-        if id in self._running.values():  # It would write the conversation back.
+        # It would write the conversation back.
+        if any(turn.conversation == id for turn in self._pipeline.turns.running.values()):
             raise SaysoError("conversation_busy", "A request is still running there.", "Stop it first.")
         if id == self._pipeline.conversation.id:
             self.start()
         await asyncio.to_thread(_delete, id)
-
-    def take(self, stamped: Stamped) -> None:
-        if isinstance(stamped.event, Started):
-            self._running[stamped.turn] = stamped.conversation
-        elif isinstance(stamped.event, Result | Failed | Cancelled):
-            self._running.pop(stamped.turn, None)
 
 
 def _delete(id: str) -> None:

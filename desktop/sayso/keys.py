@@ -1,6 +1,7 @@
 """API keys: from the environment, `.env` or the system keyring."""
 
 import re
+from contextlib import suppress
 
 from sayso.errors import SaysoError
 from sayso.settings import PASSWORDS, Settings, Sources
@@ -47,6 +48,19 @@ def store_key(sources: Sources, name: str, key: str) -> str:
     if (found := sources.find(name)) and found[0] != key:
         report += f" Another value in {found[1]} wins over it until you remove that."
     return report
+
+
+def remove_from_keyring(sources: Sources, name: str) -> None:
+    if name not in (kept := sources.settings().keys_in_keyring):
+        return
+    import keyring.errors
+
+    try:
+        with suppress(keyring.errors.PasswordDeleteError):  # It had gone already.
+            keyring.delete_password(_SERVICE, name)
+    except keyring.errors.KeyringError as error:
+        raise SaysoError("keyring_locked", "The system keyring could not be opened.", "Unlock it.") from error
+    save_setting("keys_in_keyring", [other for other in kept if other != name])
 
 
 def _checked(name: str, key: str, what: str) -> str:

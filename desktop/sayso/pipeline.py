@@ -1,22 +1,17 @@
-"""The turn: a typed or spoken request goes to the agent, and ends in exactly one final event."""
+"""Where a typed or spoken request goes: to a waiting question, a command, the cache or the model."""
 
 import asyncio
-import logging
 import re
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from sayso.assembly import Channel, Options, assemble, child_environment, open_store
 from sayso.caller import Caller
 from sayso.chores import Chores
 from sayso.errors import SaysoError
-from sayso.events import Activity, Cancelled, Event, Final, Hushed, Publish, Stamped, Started
-from sayso.explaining import explain
+from sayso.events import Cancelled, Event, Final, Hushed, Publish, Stamped, Started
 from sayso.model_choice import Providers, make_model
 from sayso.platform.clipboard import SystemClipboard
 from sayso.questions import Questions
@@ -26,8 +21,9 @@ from sayso.slash import find_command
 from sayso.teamwork import Teamwork
 from sayso.tools.clipboard import Clipboard
 from sayso.tracing.tracer import open_tracer
+from sayso.turns import Emit, Turns
 from sayso_agent.alarms import Ringer, keep_watch
-from sayso_agent.conversation import Conversation, new_id
+from sayso_agent.conversation import Conversation
 from sayso_agent.events import Approval, Rang, Result, Text, Usage
 from sayso_agent.execution import Turn
 from sayso_agent.history import Attachment, Call
@@ -37,15 +33,12 @@ from sayso_agent.team.team import Team
 from sayso_agent.toolbox import Toolbox
 from sayso_agent.tools.replies import series
 from sayso_agent.trust import Approver, Verdict
-from sayso_speech.events import Heard, Level, Report, Transcript
+from sayso_speech.events import Report, Transcript
 
 Hear = Callable[[Report], Awaitable[Transcript]]
 Work = Callable[[Turn, Report, float], Awaitable[Result]]
 
-_PULSE_S = 2
 _STOP = re.compile(r"\W*(please )?(stop|cancel|never ?mind|forget it)( it| that)?(,? please)?\W*", re.IGNORECASE)
-
-_log = logging.getLogger(__name__)
 
 
 class Pipeline:
@@ -68,7 +61,7 @@ class Pipeline:
         self.agent = self._assemble()
         self.usage = Usage()
         self.on_new_conversation: Callable[[], None] = lambda: None
-        self._running: dict[asyncio.Task[Result], str] = {}  # With their conversations.
+        self.turns = Turns(options.timeout_s, "`timeout`" if channel == "python" else "--timeout", self._end)
         self._tracer = open_tracer(sources, self.announce)
         self.teamwork = Teamwork(self, self._ask_user, options.approve, self._tracer.take if self._tracer else None)
         self.team = Team(lambda: self.agent, self.teamwork)
@@ -84,7 +77,7 @@ class Pipeline:
     @property
     def conversation(self) -> Conversation:
         with suppress(StoreError):  # The turn meets the same fault, and ends with it.
-            if not (self._options.conversation or self._running) and self._conversation.has_lapsed():
+            if not (self._options.conversation or self.turns.running) and self._conversation.has_lapsed():
                 self.new_conversation()
         return self._conversation
 
@@ -111,7 +104,7 @@ class Pipeline:
         self._models.append(new.model)
         new.toolbox.take_over(old.toolbox)
         self.prepare()
-        self._chores.start(self._retire(old.toolbox, {*self._running, *self.team.shifts}))
+        self._chores.start(self._retire(old.toolbox, {*self.turns.tasks, *self.team.shifts}))
 
     def switch_model(self, name: str) -> None:
         """It holds until the `model` setting changes."""
@@ -203,17 +196,16 @@ class Pipeline:
 
     def cancel(self, *, within: str = "") -> bool:
         """Ends every turn but the one that asks, or those `within` one conversation. Says whether there was any."""
-        tasks = [task for task, conversation in self._running.items() if within in ("", conversation)]
-        return any([task.cancel() for task in tasks if task is not asyncio.current_task()])  # noqa: C419
+        return self.turns.cancel(within)
 
     async def between_turns(self) -> None:
-        while self._running:
-            await asyncio.wait(list(self._running))
+        while self.turns.running:
+            await asyncio.wait(self.turns.tasks)
 
     async def close(self) -> None:
         self.ringing.hush()
         self.cancel()
-        await asyncio.gather(self.team.close(), self._chores.close(), *self._running, return_exceptions=True)
+        await asyncio.gather(self.team.close(), self._chores.close(), *self.turns.tasks, return_exceptions=True)
         await asyncio.gather(self.agent.toolbox.close(), *(model.close() for model in self._models))
         self._store.close()
         if self._tracer:
@@ -268,69 +260,23 @@ class Pipeline:
             await toolbox.close()
 
     def _start(self, started: Started, work: Work, caller: Caller | None = None) -> asyncio.Future[Final]:
-        """Cancelling the future cancels the turn, which still publishes its final event."""
         guest_of = caller.conversation if caller else ""
         conversation = Conversation(self._store, self._channel, guest_of) if guest_of else self.conversation
-        id, begun, loop = new_id(), time.perf_counter(), asyncio.get_running_loop()
-        outcome: asyncio.Future[Final] = loop.create_future()
         views = [self._publish, *([self._tracer.take] if self._tracer else []), *([caller.watch] if caller else [])]
-        is_listening = started.listening
-        pulse: asyncio.TimerHandle
 
-        def emit(event: Event) -> None:
-            nonlocal is_listening
-            is_listening = is_listening and not isinstance(event, Heard)
-            if not isinstance(event, Level | Text):
-                _log.debug("%s %7.1f ms %s", id, (time.perf_counter() - begun) * 1000, type(event).__name__)
-            stamped = Stamped(event, id, conversation.id)
-            for view in views:
-                view(stamped)
+        async def run(id: str, emit: Emit, begun: float) -> Result:
+            async def approve(approval: Approval) -> Verdict:
+                return await self._approve(approval, caller.ask_user if caller and id in self.turns.running else None)
 
-        def beat() -> None:
-            nonlocal pulse
-            pulse = loop.call_later(_PULSE_S, beat)
-            if not is_listening:
-                emit(Activity(round(time.perf_counter() - begun, 1)))
-
-        async def approve(approval: Approval) -> Verdict:
-            return await self._approve(approval, caller.ask_user if caller and not task.done() else None)
-
-        async def run() -> Result:
-            try:
-                async with asyncio.timeout(self._options.timeout_s) as limit:
-                    return await work(Turn(id, conversation, emit, approve, self.team), emit, begun)
-            except TimeoutError:
-                if not limit.expired():
-                    raise
-                message = f"The request was not finished after {self._options.timeout_s:g} s."
-                remedy = f"Try again, or raise {'`timeout`' if self._channel == 'python' else '--timeout'}."
-                raise SaysoError("timeout", message, remedy, retryable=True) from None
-
-        # A callback, since a task that is cancelled before its first step runs none of its own code.
-        def finish(task: asyncio.Task[Result]) -> None:
-            pulse.cancel()
-            del self._running[task]
-            emit(final := _final(task, id))
-            self.usage += final.usage if isinstance(final, Result) else Usage()
-            if isinstance(final, Cancelled):
-                self._chores.do(partial(self.team.call_off, id))
-            elif isinstance(final, Result) and id != self._answering:
-                self.questions.move_on()
-            if not outcome.done():
-                outcome.set_result(final)
+            return await work(Turn(id, conversation, emit, approve, self.team), emit, begun)
 
         self.ringing.hush()  # The user is plainly there, and the microphone should not hear it.
-        emit(started)
-        pulse = loop.call_later(_PULSE_S, beat)
-        task = asyncio.create_task(run())
-        task.add_done_callback(finish)
-        outcome.add_done_callback(lambda _: task.cancel())
-        self._running[task] = conversation.id
-        return outcome
+        return self.turns.start(started, conversation.id, views, run)
 
-
-def _final(task: asyncio.Task[Result], turn: str) -> Final:
-    if task.cancelled():
-        return Cancelled()
-    error = task.exception()
-    return task.result() if error is None else replace(explain(error), turn=turn)
+    def _end(self, turn: str, final: Final) -> None:
+        if isinstance(final, Cancelled):
+            self._chores.do(partial(self.team.call_off, turn))
+        elif isinstance(final, Result):
+            self.usage += final.usage
+            if turn != self._answering:
+                self.questions.move_on()

@@ -1,12 +1,10 @@
 """Where each key is, without opening the keyring; and removing one that Sayso keeps."""
 
-from contextlib import suppress
 
 from sayso import paths
-from sayso.errors import SaysoError
-from sayso.keys import _SERVICE
+from sayso.keys import remove_from_keyring
 from sayso.settings import KEYS, Settings, Sources
-from sayso.settings_files import read_env, save_env, save_setting
+from sayso.settings_files import read_env, save_env
 
 
 def places(sources: Sources, settings: Settings) -> tuple[dict[str, str], set[str]]:
@@ -18,17 +16,9 @@ def places(sources: Sources, settings: Settings) -> tuple[dict[str, str], set[st
 
 
 def forget(sources: Sources, name: str) -> None:
-    import keyring.errors
-
     if name in _own_file():
         save_env(name, "")
-    if name in (kept := sources.settings().keys_in_keyring):
-        try:
-            with suppress(keyring.errors.PasswordDeleteError):  # It had gone already.
-                keyring.delete_password(_SERVICE, name)
-        except keyring.errors.KeyringError as error:
-            raise SaysoError("keyring_locked", "The system keyring could not be opened.", "Unlock it.") from error
-        save_setting("keys_in_keyring", [other for other in kept if other != name])
+    remove_from_keyring(sources, name)
 
 
 def _own_file() -> dict[str, str]:
