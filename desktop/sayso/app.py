@@ -101,9 +101,15 @@ class App:
     def ask_again(self, text: str) -> None:
         self._begin(Typed(text), lambda: self._pipeline.ask_again(text))
 
-    def dispute(self) -> None:
-        """The latest cache hit."""
-        self._pipeline.ask("That's wrong")
+    def dispute(self, turn: str) -> None:
+        self._pipeline.dispute(turn)
+
+    def stop(self, turn: str) -> None:
+        self._pipeline.turns.stop(turn)
+
+    def stop_teammate(self, name: str) -> None:
+        team = self._pipeline.team
+        team.stop(team.roster, [team.roster.named(name)])
 
     def correct(self, turn: str, heard: str, meant: str) -> None:
         """`heard` is empty if the request was typed."""

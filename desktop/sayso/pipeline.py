@@ -23,6 +23,7 @@ from sayso.tools.clipboard import Clipboard
 from sayso.tracing.tracer import open_tracer
 from sayso.turns import Emit, Turns
 from sayso_agent.alarms import Ringer, keep_watch
+from sayso_agent.cache import controls
 from sayso_agent.conversation import Conversation
 from sayso_agent.events import Approval, Rang, Result, Text, Usage
 from sayso_agent.execution import Turn
@@ -38,6 +39,7 @@ from sayso_speech.events import Report, Transcript
 Hear = Callable[[Report], Awaitable[Transcript]]
 Work = Callable[[Turn, Report, float], Awaitable[Result]]
 
+_WRONG = "That's wrong"
 _STOP = re.compile(r"\W*(please )?(stop|cancel|never ?mind|forget it)( it| that)?(,? please)?\W*", re.IGNORECASE)
 
 
@@ -159,6 +161,18 @@ class Pipeline:
     def ask_again(self, text: str) -> asyncio.Future[Final]:
         """Past the cache."""
         return self._start(Started(text), lambda turn, *_: self._consult(text, turn))
+
+    def dispute(self, hit: str) -> asyncio.Future[Final]:
+        """Says "That's wrong" of that turn, and never of another that has since become the latest."""
+
+        async def work(turn: Turn, _: Report, begun: float) -> Result:
+            last = turn.conversation.last_request(unless=controls.is_reserved)
+            if last is None or last[0] != hit:
+                message = "That is no longer the latest request, so nothing was changed."
+                raise SaysoError("not_undone", message, "Use its Undo, and forget its rule under Learned commands.")
+            return await self._answer(_WRONG, turn, begun)
+
+        return self._start(Started(_WRONG), work)
 
     def correct(self, mistaken_turn: str, text: str) -> asyncio.Future[Final]:
         """Takes back what a misheard request did, and makes the one that was meant."""

@@ -1,6 +1,5 @@
 """Where each key is, without opening the keyring; and removing one that Sayso keeps."""
 
-
 from sayso import paths
 from sayso.keys import remove_from_keyring
 from sayso.settings import KEYS, Settings, Sources

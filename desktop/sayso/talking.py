@@ -41,7 +41,7 @@ class Talking:
         self._sounds, self._speaking = Sounds(sources.child_environment()), Speaking(sources, chores)
         self._listening: _Request | None = None
         self._is_starting_dictation = False
-        self._retry: Callable[[], object] | None = None
+        self._retries: dict[str, Callable[[], object]] = {}  # By turn. Only the latest sound is kept.
 
     @property
     def commands(self) -> dict[str, Callable[[], object]]:
@@ -105,11 +105,12 @@ class Talking:
             self._speaking.hush()
             self._pipeline.cancel()
 
-    def retry(self) -> None:
-        """Transcribes again the sound that no provider could."""
-        if self._retry and not self._listening:
-            retry, self._retry = self._retry, None
-            retry()
+    def retry(self, turn: str) -> None:
+        """Transcribes again the sound of that turn, which no provider could."""
+        if turn not in self._retries:
+            self._pipeline.announce(Notice("That recording is no longer kept. Please say it again."))
+        elif not self._listening:
+            self._retries.pop(turn)()
 
     def take(self, stamped: Stamped) -> None:
         """Is told of every event."""
@@ -144,7 +145,7 @@ class Talking:
             if self._listening and self._listening.listener is listener:
                 self._stop_listening()
             if not outcome.cancelled() and isinstance(final := outcome.result(), Failed) and final.sound_kept:
-                self._retry = lambda: begin(listener.retry, False).add_done_callback(ended)
+                self._retries = {final.turn: lambda: begin(listener.retry, False).add_done_callback(ended)}
             self.on_turn_end()
 
         sound = self._sounds.begin(self._sources.settings())

@@ -23,4 +23,5 @@ def as_turns(stamped: Stamped) -> list[Stamped]:
             turn, events = new_id(), [Aside(f"{name} {_ENDINGS[state]}"), Text(text), _OVER]
         case _:
             return [stamped]
-    return [Stamped(event, turn) for event in events]
+    news = [stamped] if isinstance(stamped.event, TeammateNews) else []  # For the tray.
+    return [*news, *(Stamped(event, turn) for event in events)]

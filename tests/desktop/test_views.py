@@ -105,9 +105,9 @@ def test_a_request_that_is_abandoned_leaves_nothing_on_screen(shown):
 
 
 def test_sound_that_was_kept_can_be_retried(shown):
-    shown.play(Started("", listening=True), Failed("timeout", "No answer.", "Try again.", True, True))
+    shown.play(Started("", listening=True), Failed("timeout", "No answer.", "Try again.", True, True, "1"))
     shown.click("Retry")
-    assert shown.asked == [("retry",)]
+    assert shown.asked == [("retry", "1")]
 
 
 def test_a_download_shows_its_size(shown):
@@ -117,7 +117,7 @@ def test_a_download_shows_its_size(shown):
     shown.play(Progress("download", "small", 300_000_000, 969_000_000), turn="")
     assert "300 of 969 MB" in shown.text
     shown.click("Stop")
-    assert shown.asked == [("cancel",)]
+    assert shown.asked == [("stop", "1")]
 
 
 @pytest.mark.parametrize("screen", [QRect(0, 0, 1920, 1080), QRect(-1097, -617, 1097, 617), QRect(0, 0, 480, 320)])
@@ -184,8 +184,13 @@ def test_only_the_latest_hit_can_be_called_wrong(shown):
     hit = ToolCall("1", "list_add", {}), ToolResult("1", "list_add", True, "Added."), Result("Added.", "cache", 1)
     shown.play(Typed("Add tea"), *hit)
     shown.click("That’s wrong")
-    assert shown.asked == [("dispute",)]
+    assert shown.asked == [("dispute", "1")]
     shown.popup.take(Stamped(Started("Typed in the window"), "2"))
+    assert not controls(shown.popup, "That’s wrong")
+    shown.play(Typed("A slow one"), turn="3")
+    shown.popup.take(Stamped(Started("Typed meanwhile"), "4"))
+    shown.play(*hit, turn="3")
+    assert "Added." in shown.text
     assert not controls(shown.popup, "That’s wrong")
 
 

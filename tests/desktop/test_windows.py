@@ -19,6 +19,7 @@ from sayso import first_run
 from sayso.ui import theme
 from sayso.ui.settings.window import PAGES
 from sayso.ui.text_block import TextBlock
+from sayso.ui.turn_view import TurnView
 from sayso_agent import trust
 from sayso_agent.conversation import Conversation
 from sayso_agent.history import Asked, Prose, Replied
@@ -193,6 +194,60 @@ def test_a_teammates_question_and_its_report_come_up_in_the_popup_in_their_turn(
         shows(app.popup, "scout has finished\nI was not allowed.")
         shows(app.open_window(), "scout has finished")
         assert [each.title for each in app.run(lambda app: app.conversations.search(""))] == ["Start the job"]
+
+
+def test_the_tray_shows_who_is_at_work_and_stops_one(sit, monkeypatch):
+    with TeamServer() as claude:
+        monkeypatch.setenv("ANTHROPIC_API_KEY", claude.key)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", claude.url)
+        claude.will(spawn("scout"), spawn("scribe"))
+        claude.has("scout", "Looking", gate=threading.Event())
+        claude.has("scribe", "Written.", gate=(gate := threading.Event()))
+        app = sit()
+        tray, team = app.windows.tray, app.windows.menu.team
+        assert not team.menuAction().isVisible()
+        app.run(lambda app: app.ask("Start the job"))
+        wait(lambda: tray.toolTip().endswith("scout is working\nscribe is working"))
+        assert team.menuAction().isVisible()
+        team.actions()[0].trigger()
+        shows(app.window, "Teammates:")
+        {action.text(): action for action in team.actions()}["Stop scout (working)"].trigger()
+        wait(lambda: tray.toolTip().splitlines()[1:] == ["scribe is working"])
+        gate.set()
+        wait(lambda: "scribe" not in tray.toolTip())
+        assert not team.menuAction().isVisible()
+
+
+def test_stop_ends_its_own_request_and_no_other(claude, sit):
+    app = sit()
+    claude.will("A long job", gate=(gate := threading.Event()))
+    claude.will("Never wanted")
+    for request in ("Ponder", "And another thing"):
+        enter(app.open_window(), "Request", request)
+        shows(app.window, "A long job")
+    wait(lambda: len(controls(app.window, "Stop")) == 2)
+    press(app.window, "Stop")
+    shows(app.window, "Cancelled")
+    gate.set()
+    shows(app.window, "tokens")
+
+
+def test_calling_a_hit_wrong_never_undoes_another_request(sit):
+    app = sit()
+    app.ask("add tea to my shopping list", "Added tea")
+    [tea] = {each.turn for each in app.window.findChildren(TurnView)}
+    first = app.window.turns.conversation
+    press(app.window, "New conversation (Ctrl+N)")
+    app.window.close()
+    app.run(lambda app: app.ask("add rice to my shopping list"))
+    control(app.popup, "That’s wrong")
+    app.run(lambda app: app.dispute(tea))
+    shows(app.popup, "no longer the latest request")
+    app.run(lambda app: app.ask("show my shopping list"))
+    shows(app.popup, "1\ntea\n2\nrice")
+    control(app.popup, "That’s wrong")
+    app.run(lambda app: app.conversations.open(first))
+    assert not controls(app.popup, "That’s wrong")
 
 
 def test_a_streamed_answer_is_whole_in_the_popup(claude, sit):

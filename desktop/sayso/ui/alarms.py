@@ -16,15 +16,15 @@ class Alarms(Floating):
     def __init__(self, remote: Remote) -> None:
         super().__init__("Sayso alarm")
         self._remote = remote
-        self._cards: dict[int, QWidget] = {}
+        self._cards: dict[QWidget, int] = {}  # With their ids, which are all 0 while the disk is full.
         self._scroller = Scroller((8, 8, 8, 8), 8)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._scroller)
 
     def add(self, rang: Rang) -> None:
-        card = alarm_card(rang, self._remote, lambda: self.settle(rang.id))
-        self._cards[rang.id] = card
+        card = alarm_card(rang, self._remote, lambda: self._remove(card))
+        self._cards[card] = rang.id
         self._scroller.column.addWidget(card)
         card.show()
         announce(self, rang.text)
@@ -32,8 +32,12 @@ class Alarms(Floating):
 
     def settle(self, id: int) -> None:
         """The user has stopped or snoozed this one; 0 is the latest."""
-        if card := self._cards.pop(id or max(self._cards, default=0), None):
-            discard(card)
+        if cards := [card for card, rung in self._cards.items() if id in (0, rung)]:
+            self._remove(cards[-1])
+
+    def _remove(self, card: QWidget) -> None:
+        del self._cards[card]
+        discard(card)
         self._fit()
 
     def _fit(self) -> None:

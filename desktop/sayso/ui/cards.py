@@ -91,7 +91,7 @@ def error_card(failed: Failed, remote: Remote, again: Callable[[], None] | None)
         buttons.append(button(text, action, "plain" if buttons else "main"))
 
     if failed.sound_kept:
-        offer("Retry", lambda: remote(lambda app: app.talking.retry()))
+        offer("Retry", lambda: remote(lambda app: app.talking.retry(failed.turn)))
     if mend := _MENDS.get(failed.code):
         offer(mend[0], lambda: remote.page_wanted.emit(mend[1]))
     if again and (failed.retryable or mend):

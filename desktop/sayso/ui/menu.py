@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 from sayso.app import App
 from sayso.choices import Choices
 from sayso.ui.remote import Remote
+from sayso.ui.team_menu import TeamMenu
 
 
 class Menu(QMenu):
@@ -19,6 +20,8 @@ class Menu(QMenu):
         self.addAction("D&ictate", lambda: remote(lambda app: app.talking.dictate()))
         self.addAction("&Type…", show_window)
         self.addAction("&New conversation", lambda: remote(lambda app: app.conversations.start()))
+        self.team = TeamMenu(self, remote, show_window)
+        self.addMenu(self.team)
         self.addSeparator()
         self._microphones = self.addMenu("&Microphone")
         self._providers = self.addMenu("S&peech")

@@ -8,6 +8,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
 from sayso.events import Cancelled, Event, Failed, Stamped, Started
+from sayso.team_turns import Aside
 from sayso.ui.corrector import Corrector
 from sayso.ui.floating import PILL_HEIGHT, Floating, active_screen
 from sayso.ui.meter import Meter
@@ -85,9 +86,8 @@ class Popup(Floating):
         if not turn:
             self._take_news(event)
             return
-        if isinstance(event, Started):
-            for earlier in self._views.values():
-                earlier.give_way()
+        if isinstance(event, Started) and not isinstance(event, Aside):
+            self.give_way(turn)
         if (view := self._views.get(turn)) is None:
             return
         match event:
@@ -109,6 +109,12 @@ class Popup(Floating):
             case Transcript() | Result() | Failed() | Cancelled() if turn == self._shown:
                 self._is_listening = False
         view.take(event)
+
+    def give_way(self, to: str = "") -> None:
+        """To a later turn, or to another conversation."""
+        for turn, view in self._views.items():
+            if turn != to:
+                view.give_way()
 
     def dismiss(self) -> None:
         """A question or a report that waits behind what is dismissed comes forward."""

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from sayso.events import Stamped, Started
 from sayso.replay import Replay
+from sayso.team_turns import Aside
 from sayso.ui.remote import Remote
 from sayso.ui.turn_view import TurnView
 from sayso.ui.widgets import Flow, Scroller, button, discard, rule
@@ -67,8 +68,9 @@ class Thread(Scroller):
     def _draw_unseen(self) -> None:
         while self._unseen and self.isVisible():
             turn = next(iter(self._unseen))
-            for view, _ in self._turns.values():
-                view.give_way()
+            if not isinstance(self._unseen[turn][0].event, Aside):
+                for view, _ in self._turns.values():
+                    view.give_way()
             self._turns[turn] = self._draw(turn, self._unseen.pop(turn), -1)
             self.follows = True
 

@@ -27,6 +27,7 @@ class Tray(QSystemTrayIcon):
         self._invitation = ""
         self._idle = State.STARTING, "Starting…"
         self._turns: dict[str, tuple[State, str]] = {}
+        self._team: dict[str, str] = {}
         self._shown: tuple[State, str] | None = None
         self._refresh()
         self.show()
@@ -35,6 +36,10 @@ class Tray(QSystemTrayIcon):
         self._invitation = f"Hold {talk_key} and speak"
         if self._idle[0] is State.READY:
             self.take(Stamped(Ready()))
+
+    def show_team(self, states: dict[str, str]) -> None:
+        self._team = states
+        self._refresh()
 
     def take(self, stamped: Stamped) -> None:
         match stamped.event:
@@ -54,7 +59,10 @@ class Tray(QSystemTrayIcon):
         self._refresh()
 
     def _refresh(self) -> None:
-        now = max([*self._turns.values(), self._idle], key=lambda turn: turn[0] is State.LISTENING)
+        state, tip = max([*self._turns.values(), self._idle], key=lambda turn: turn[0] is State.LISTENING)
+        if state is State.READY and "working" in self._team.values():
+            state = State.WORKING
+        now = state, "\n".join([tip, *(f"{name} is {doing}" for name, doing in self._team.items())])
         if now != self._shown:
             self._shown = now
             self.setIcon(theme.icon(now[0].value))

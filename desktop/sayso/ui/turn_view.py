@@ -57,11 +57,12 @@ class TurnView(Flow):
         self._prose = Prose(self._place)
         self._backlog: list[Event] = []  # What came after prose that is still being drawn.
         self._thought: Thought | None = None
+        self._is_latest = True
         self._wrong: QPushButton | None = None
         self.request = RequestView()
         self.request.chosen.connect(self._begin_correction)
         self._status = Line(name="small")
-        self._stop = button("Stop", lambda: remote(lambda app: app.talking.cancel()))
+        self._stop = button("Stop", lambda: remote(lambda app: app.stop(turn)))
         self._actions = row(self._stop, spacing=0)
         self.footer = row(self._status, None, self._actions, spacing=2)
         self.column.addWidget(self.request)
@@ -124,6 +125,7 @@ class TurnView(Flow):
 
     def give_way(self) -> None:
         """To a later turn, which "That's wrong" would now be taken to mean."""
+        self._is_latest = False
         if self._wrong:
             self._wrong.hide()
 
@@ -225,15 +227,15 @@ class TurnView(Flow):
     def _finish(self, final: Result | Failed | Cancelled) -> None:
         self._drop_thought()
         self._status.setText("Cancelled" if isinstance(final, Cancelled) else "")
-        text, attachments, remote = self.request.whole, self._attachments, self._remote
+        turn, text, attachments, remote = self.turn, self.request.whole, self._attachments, self._remote
         if isinstance(final, Result) and final.text:
             self._status.setText(footer(final))
             if not self._said:
                 self._add(TextBlock(final.text), final.text)
             if final.kept:
                 self._offer("Ask again", lambda: remote(lambda app: app.ask_again(text)))
-            elif final.route == "cache" and self._is_request and set(self._tools) - {"undo"}:
-                self._wrong = self._offer("That’s wrong", lambda: remote(lambda app: app.dispute()))
+            elif final.route == "cache" and self._is_latest and self._is_request and set(self._tools) - {"undo"}:
+                self._wrong = self._offer("That’s wrong", lambda: remote(lambda app: app.dispute(turn)))
             announce(self, final.text * bool(final.ms))
         elif isinstance(final, Failed) and final.code != "tool_failed":
             again = None

@@ -19,7 +19,7 @@ from sayso.ui.popup import Popup
 from sayso.ui.remote import Remote
 from sayso.ui.tray import Tray
 from sayso.ui.window import Window
-from sayso_agent.events import Approval, Rang, ToolCall
+from sayso_agent.events import Approval, Rang, TeammateNews, ToolCall
 
 if TYPE_CHECKING:
     from sayso.ui.doctor import Doctor
@@ -35,7 +35,7 @@ class Windows(QObject):
         super().__init__()
         self.remote = Remote()
         self.menu = Menu(self.remote, self.show_window)
-        self._tray = Tray(self.menu, self.show_window)
+        self.tray = Tray(self.menu, self.show_window)
         self.popup = Popup(self.remote)
         self._alarms = Alarms(self.remote)
         self.window = Window(self.remote, self.menu)
@@ -63,7 +63,7 @@ class Windows(QObject):
         self.remote.post(lambda: self.remote.changed.emit(choices))
 
     def show_conversation(self, past: Replay) -> None:
-        self.remote.post(lambda: self.window.reset(past))
+        self.remote.post(lambda: self._turn_to(past))
 
     def show_window(self) -> None:
         self.remote.post(self.window.bring_up)
@@ -79,6 +79,10 @@ class Windows(QObject):
 
     def write(self, text: str) -> None:
         self.remote.post(lambda: QApplication.clipboard().setText(text))
+
+    def _turn_to(self, past: Replay) -> None:
+        self.popup.give_way()
+        self.window.reset(past)
 
     def _stand_in_for_the_tray(self) -> None:
         if not (QSystemTrayIcon.isSystemTrayAvailable() or self.window.isVisible()):
@@ -100,7 +104,7 @@ class Windows(QObject):
 
     def _follow(self, choices: Choices) -> None:
         theme.choose(choices.settings.theme)
-        self._tray.invite(choices.settings.talk_key)
+        self.tray.invite(choices.settings.talk_key)
         self.window.invite(choices.settings.talk_key)
 
     def _take_all(self, events: list[Stamped]) -> None:
@@ -120,10 +124,13 @@ class Windows(QObject):
             self._alarms.settle(0)
         elif isinstance(event, ToolCall) and event.name == "reminder_snooze":
             self._alarms.settle(event.arguments.get("id", 0))
+        elif isinstance(event, TeammateNews):
+            self.menu.team.take(event)
+            self.tray.show_team(self.menu.team.states)
         elif isinstance(event, Ready):
             threading.Thread(target=_settle_in, daemon=True).start()
         self.popup.take(stamped)
-        self._tray.take(stamped)
+        self.tray.take(stamped)
         self.window.take(stamped)
         if self.welcome and self.welcome.isVisible():
             self.welcome.take(stamped)
