@@ -98,7 +98,7 @@ def _conversations(store: Store) -> Iterator[str]:
 
 
 def _calendar(store: Store) -> Iterator[str]:
-    from sayso_agent.calendars.entries import parse
+    from sayso_agent.calendars.parsing import parse
 
     events = [text.replace("\r\n", "\n") for (text,) in store.rows("SELECT ics FROM events")]
     yield "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:-//Sayso//EN"

@@ -6,6 +6,7 @@ from caldav.davclient import DAVClient
 
 from sayso_agent.events import Approval
 from sayso_agent.surroundings import CalDavAccount
+from sayso_agent.trust import Verdict
 from tests.program import free_port, is_listening, until
 from tests.servers.loopback import LoopbackServer
 
@@ -145,3 +146,68 @@ async def test_a_caldav_account_is_changed_only_when_the_user_allows_it(user, ra
 
     user.equip(places={"caldav_accounts": [CalDavAccount(radicale, "me", lambda: "wrong")]})
     assert "password was refused" in (await user.calls("calendar_show")).text
+
+
+def family(url):
+    return DAVClient(url, username="me", password="dummy").principal().calendars()[0]
+
+
+@pytest.mark.parametrize(("tool", "arguments"), [("calendar_delete", {}), ("calendar_move", {"to": "8 pm"})])
+async def test_an_event_that_was_changed_while_the_user_was_asked_is_left_alone(user, radicale, tool, arguments):
+    async def slow_yes(_):
+        [event] = family(radicale).events()
+        event.data = event.data.replace("Yoga", "Yoga, bring a mat")
+        event.save()
+        return Verdict(True)
+
+    user.equip(places={"caldav_accounts": [CalDavAccount(radicale, "me", lambda: "dummy")]})
+    user.answers(True)
+    await user.calls("calendar_add", title="Yoga", when="tomorrow at 6 pm", calendar="family")
+    user.approve = slow_yes
+    refusal = await user.calls(tool, title="yoga", **arguments)
+    assert refusal.text == "The calendar server failed: somebody has changed the event meanwhile."
+    assert await shown(user, "tomorrow") == ["1. 6:00 PM to 7:00 PM: Yoga, bring a mat"]
+
+
+class Untidy(LoopbackServer):
+    """A calendar with no name and a broken event, and another that may not be read."""
+
+    def answer(self, exchange):
+        def response(href, properties):
+            found = f"<propstat><prop>{properties}</prop><status>HTTP/1.1 200 OK</status></propstat>"
+            return f"<response><href>{href}</href>{found}</response>"
+
+        def event(uid, start):
+            lines = f"UID:{uid}\nSUMMARY:Secret {uid}\nDTSTART:{start}\nCREATED:00001231T000000Z"
+            text = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{lines}\nEND:VEVENT\nEND:VCALENDAR\n"
+            return response(f"/own/{uid}.ics", f"<C:calendar-data>{text}</C:calendar-data>")
+
+        kind = "<resourcetype><collection/><C:calendar/></resourcetype>"
+        if exchange.command == "DELETE":
+            return exchange.drop()
+        if exchange.command == "REPORT" and exchange.path == "/boss/":
+            return exchange.reply(403)
+        if exchange.command == "REPORT":
+            body = event("bad", "soon") + event("lunch", "20270325T120000Z")
+        elif exchange.headers["Depth"] == "1":
+            body = response("/boss/", kind + "<displayname>Boss</displayname>") + response("/own/", kind)
+        else:
+            homes = ("current-user-principal", "C:calendar-home-set")
+            body = response(exchange.path, "".join(f"<{tag}><href>/</href></{tag}>" for tag in homes))
+        text = f'<multistatus xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav">{body}</multistatus>'
+        return exchange.reply(207, text.encode(), {"Content-Type": "text/xml"})
+
+
+async def test_an_untidy_server_hides_no_event_skips_no_question_and_leaves_no_words_in_the_log(user, caplog):
+    with Untidy() as server:
+        user.equip(places={"caldav_accounts": [CalDavAccount(f"{server.url}/", "me", lambda: "dummy")]})
+        assert (await user.calls("calendar_show", when="tomorrow")).text.splitlines() == [
+            "The calendar Boss could not be read: the account is not allowed that.",
+            "An event in the calendar own could not be read: its DTSTART is not understood.",
+            "Your calendar tomorrow:",
+            "1. 12:00 PM: Secret lunch",
+        ]
+        user.answers(True)
+        assert "may have been made" in (await user.calls("calendar_delete", title="lunch")).text
+    assert [approval.name for approval in user.seen(Approval)] == ["calendar_delete"]
+    assert "Secret" not in caplog.text

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from sayso_agent.calendars import entries
+from sayso_agent.calendars.parsing import parse
 from sayso_agent.calendars.sources import agenda
 from sayso_agent.surroundings import Surroundings
 
@@ -43,7 +44,7 @@ async def test_a_glance_at_the_text_misses_nothing_that_parsing_it_all_would_fin
         ["BEGIN:VCALENDAR", *(line for uid in range(80) for line in event(chance, uid)), "END:VCALENDAR"]
     )
     (tmp_path / "all.ics").write_text(text, newline="")
-    everything = entries.occurrences(entries.parse(text), START, START + timedelta(400))
+    everything = entries.occurrences(parse(text), START, START + timedelta(400))
     for day in range(0, 390, 5):
         start, end = START + timedelta(day), START + timedelta(day + 1)
         sifted = {
@@ -97,3 +98,29 @@ async def test_a_calendar_reads_the_same_however_it_was_saved(store, tmp_path, h
         [("Café", 12)],
         [],
     )
+
+
+async def test_events_that_share_a_uid_are_all_shown_and_a_padded_status_counts(store, tmp_path):
+    event = "BEGIN: VEVENT\nUID:1\nSUMMARY:{}\nSUMMARY;LANGUAGE=fr:Autre\nDTSTART: 20270101T1{}0000\n{}END: VEVENT\n"
+    events = [("Bins", 0, ""), ("Bins", 1, ""), ("Post", 2, ""), ("Off", 3, "STATUS: CANCELLED\n")]
+    text = f"\ufeffBEGIN:VCALENDAR\n{''.join(event.format(*each) for each in events)}END:VCALENDAR\n"
+    (tmp_path / "town.ics").write_text(text * 2, encoding="utf-8")
+    read = await found(store, tmp_path, START, START + timedelta(1))
+    assert ([each.occurrence.title for each in read.events], read.faults) == (["Bins", "Bins", "Post"], [])
+
+
+@pytest.mark.parametrize(
+    ("clean", "saved", "cause"),
+    [
+        (b'"Customized Time Zone"', b"America/New York", "time zone, America/New York, is neither known"),
+        (b"COUNT=3", b"INTERVAL=0", "INTERVAL of 1 or more"),
+        (b":20261225T100000", b":2026-12-25 10:00", "its DTSTART is not understood"),
+        (b"BEGIN:VEVENT", b"  BEGIN:VEVENT", "is indented"),
+        (b"UID:1", b"  UID:1", "is indented"),
+    ],
+)
+async def test_an_event_that_would_be_misread_is_named_with_its_line(store, tmp_path, clean, saved, cause):
+    (tmp_path / "work.ics").write_bytes(OUTLOOK.replace(clean, saved))
+    read = await found(store, tmp_path, START, START + timedelta(1))
+    assert read.events == []
+    assert all(part in read.faults[0] for part in ("work.ics", "line 10", cause))

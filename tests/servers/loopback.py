@@ -14,7 +14,7 @@ class Exchange(BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.owner.answer(self)
 
-    do_POST = do_HEAD = do_GET
+    do_POST = do_HEAD = do_DELETE = do_PROPFIND = do_REPORT = do_GET
 
     def handle(self):
         self.server.owner.connections += 1

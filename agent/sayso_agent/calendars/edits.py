@@ -7,7 +7,7 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
-from sayso_agent.calendars import entries, sources
+from sayso_agent.calendars import accounts, entries, sources
 from sayso_agent.calendars.sources import Found
 from sayso_agent.errors import ToolError
 from sayso_agent.spoken import moments
@@ -48,12 +48,9 @@ async def adding(
     what = entries.occurrences(event, timed, timed + DAY)[0].text(now) + (rule and f", {rule_text(rule)}")
     if calendar.strip().casefold() in ("", "sayso", "local"):
         return Edit(f"Added to your calendar: {what}.", lambda: context.changes.insert("events", **_columns(event)))
-    accounts = context.surroundings.caldav_accounts
-    choices = await on_server(
-        lambda: [(c.get_display_name(), c) for a in accounts for c in sources.server_calendars(a)]
-    )
-    name, target = the_one(calendar, choices, lambda choice: choice[0], "CalDAV calendar")
-    return Edit(f"Added to {name}: {what}.", lambda: target.add_event(_text(event)), name)
+    choices = await on_server(lambda: [c for a in context.surroundings.caldav_accounts for c in accounts.calendars(a)])
+    target = the_one(calendar, choices, lambda choice: choice.name, "CalDAV calendar")
+    return Edit(f"Added to {target.name}: {what}.", lambda: target.add(_text(event)), target.name)
 
 
 async def moving(context: Context, title: str, when: str, to: str, duration: str) -> Edit:
@@ -86,14 +83,16 @@ async def deleting(context: Context, title: str, when: str, series: bool) -> Edi
         return _saving(context, found, report)
     if found.row is not None:
         return Edit(report, partial(context.changes.delete, "events", found.row))
-    return Edit(report, found.resource.delete, found.source)
+    return Edit(report, partial(accounts.delete, found.resource), found.source)
 
 
-async def on_server(work: Callable[[], Any]) -> Any:
+async def on_server(work: Callable[[], Any], *, changes: bool = False) -> Any:
     try:
         return await asyncio.to_thread(work)
     except Exception as error:  # The library's errors, and its HTTP client's, have no common base.
-        raise ToolError(f"The calendar server failed: {sources.cause(error)}.") from error
+        is_unknown = changes and not getattr(error, "status", None)  # Only its answer may have been lost.
+        doubt = " The change may have been made: look before trying again." * is_unknown
+        raise ToolError(f"The calendar server failed: {sources.cause(error)}.{doubt}") from error
 
 
 async def _find(context: Context, title: str, when: str, *, any_of_series: bool = False) -> Found:
@@ -118,12 +117,7 @@ def _saving(context: Context, found: Found, report: str) -> Edit:
     event = found.occurrence.calendar
     if found.row is not None:
         return Edit(report, partial(context.changes.update, "events", found.row, **_columns(event)))
-
-    def save() -> None:
-        found.resource.data = _text(event)
-        found.resource.save(only_this_recurrence=False)
-
-    return Edit(report, save, found.source)
+    return Edit(report, lambda: accounts.save(found.resource, _text(event)), found.source)
 
 
 def _text(event: Any) -> str:

@@ -1,7 +1,7 @@
 """Events in the iCalendar format: listing their occurrences, and changing them."""
 
-import re
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
@@ -10,6 +10,7 @@ from typing import Any
 import icalendar
 import recurring_ical_events
 
+from sayso_agent.calendars.parsing import parse, words
 from sayso_agent.spoken.moments import DAY, clock_text, date_text, midnight
 
 
@@ -39,29 +40,18 @@ class Occurrence:
         return any("RRULE" in event or "RDATE" in event for event in self.calendar.walk("VEVENT"))
 
 
-def parse(text: str) -> Any:
-    """A file may hold several calendars, one after another."""
-    text = re.sub(r"[ \t]+(?=\r?\n(?![ \t]))", "", text)  # Trailing spaces, except where a line is folded.
-    if not (calendars := icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)):
-        raise ValueError("it is empty, or ends before END:VCALENDAR")
-    first, *others = calendars
-    for other in others:
-        first.subcomponents += other.subcomponents
-    return first
-
-
 def occurrences(calendar: Any, start: datetime, end: datetime) -> list[Occurrence]:
     return _between(calendar, recurring_ical_events.of(calendar), start, end)
 
 
-def occurrences_in(text: str, start: datetime, end: datetime) -> list[Occurrence]:
+def occurrences_in(text: str, read: Callable[[str], Any], start: datetime, end: datetime) -> list[Occurrence]:
     """The parsing is kept for the next time, so what this gives must not be changed."""
-    return _between(*_unfolded(text), start, end)
+    return _between(*_unfolded(text, read), start, end)
 
 
 @lru_cache(4096)
-def _unfolded(text: str) -> tuple[Any, Any]:
-    calendar = parse(text)
+def _unfolded(text: str, read: Callable[[str], Any]) -> tuple[Any, Any]:
+    calendar = read(text)
     return calendar, recurring_ical_events.of(calendar)
 
 
@@ -73,13 +63,13 @@ def _between(calendar: Any, unfolded: Any, start: datetime, end: datetime) -> li
 
     return [
         Occurrence(
-            str(event.get("SUMMARY") or "Untitled"),
+            words(event, "SUMMARY") or "Untitled",
             local(event.start),
             local(event.end),
             not isinstance(event.start, datetime),
             # A birthday leaves the day free, unless it says otherwise.
             str(event.get("TRANSP", "OPAQUE" if isinstance(event.start, datetime) else "")).upper() == "OPAQUE",
-            str(event.get("LOCATION") or ""),
+            words(event, "LOCATION"),
             event,
             calendar,
         )

@@ -113,7 +113,7 @@ async def _carry_out(context: Context) -> Outcome | Commit:
 
     edit = context.found["edit"]
     if edit.server:
-        await on_server(edit.act)
+        await on_server(edit.act, changes=True)
         return Outcome(edit.report)
 
     def commit() -> Outcome:
