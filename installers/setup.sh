@@ -77,6 +77,8 @@ install_sayso() {
     else
         (cd "$ROOT" && "$VENV/bin/python" -m pip install -q -c constraints.txt -e ".${1:+[$1]}")
     fi >&2 </dev/null
+    # An editable install is not compiled, and where Python may not write bytecode, each start would compile it again.
+    (cd "$ROOT" && "$VENV/bin/python" -m compileall -q speech agent desktop assets) >&2 || true
     printf '%s\n' "$wanted" >"$stamp"
 }
 

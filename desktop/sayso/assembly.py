@@ -52,6 +52,7 @@ class Options:
     extra_tools: Sequence[Tool] = ()
     servers: Sequence[ServerConfig] | None = None  # In place of those in `mcp.json`.
     environment: Mapping[str, str] | None = None  # All that child processes see.
+    is_brief: bool = False  # It ends after one request, so nothing is got ready for later ones.
 
 
 def child_environment(sources: Sources, options: Options) -> Mapping[str, str]:
@@ -102,7 +103,7 @@ def assemble(
         tools.append(extra)
     try:
         configs = server_configs(sources) if options.servers is None else options.servers
-        servers = [Server(config, store, environment, announce) for config in configs]
+        servers = [Server(config, store, environment, announce, on_demand=options.is_brief) for config in configs]
     except SaysoError as error:  # A broken mcp.json holds nothing else up.
         servers = []
         announce(Notice(error.message, error.remedy))

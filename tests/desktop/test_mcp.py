@@ -140,6 +140,17 @@ def test_an_http_server_is_added_with_its_token_in_a_variable(claude, home):
             server.terminate()
 
 
+def test_one_request_starts_a_server_only_to_call_it(claude, tmp_path):
+    starts = tmp_path / "starts"
+    command = f"echo >> {starts}; exec {shlex.join(COUNTER)}"
+    sayso("mcp", "add", "c", "-e", "EXTRA_TOOLS=1", "--", "sh", "-c", command)
+    claude.will("Hello.")
+    assert (sayso("ask", "Hello").status, starts.read_text()) == (0, "\n")
+    claude.will(call("c__extra_0"))
+    assert sayso("ask", "Count", "--approve", "yes").out.startswith("1 in ")
+    assert starts.read_text() == "\n\n"
+
+
 def test_servers_are_imported_added_and_removed_and_the_rest_of_the_file_is_kept(home, tmp_path):
     (home / "mcp.json").write_text('\ufeff{"note": "mine", "mcpServers": {"a": {"command": "x", "disabled": true}}}')
     (tmp_path / "claude.json").write_text(json.dumps({"mcpServers": {"a": {"command": "y"}, "b": {"command": "z"}}}))

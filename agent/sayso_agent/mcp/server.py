@@ -6,25 +6,35 @@ import json
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TextIO
 
 from sayso_agent.errors import ToolError
 from sayso_agent.events import ServerFault
 from sayso_agent.mcp.config import ServerConfig
-from sayso_agent.store import Store
+from sayso_agent.store import Store, StoreError
 
 if TYPE_CHECKING:
     from mcp import Client
     from mcp.types import CallToolResult
 
 START_S = 90  # Time enough for npx to download one.
+_FRESH_S = 3600
 _STEADY_S = 5  # One that dies sooner is started again only when it is needed.
 
 
 class Server:
     def __init__(
-        self, config: ServerConfig, store: Store, environment: Mapping[str, str], report: Callable[[ServerFault], None]
+        self,
+        config: ServerConfig,
+        store: Store,
+        environment: Mapping[str, str],
+        report: Callable[[ServerFault], None],
+        *,
+        on_demand: bool = False,
     ) -> None:
+        """One that is `on_demand` is started ahead of a call only to renew its list of tools."""
+        self._on_demand, self._listed_at = on_demand, f"mcp listed: {config.identity}"
         self.config, self._store, self._environment, self._report = config, store, environment, report
         self.fault = ""
         self._client: Client | None = None
@@ -46,16 +56,15 @@ class Server:
         return self._client is not None and not self._dropped.is_set()
 
     def start(self) -> None:
-        if self._owner is None or self._owner.done():
-            self._settled.clear()
-            self._owner = asyncio.create_task(self._own())
+        if not (self._on_demand and time.time() - float(self._store.fact(self._listed_at) or 0) < _FRESH_S):
+            self._launch()
 
     async def settle(self) -> None:
         """Waits until it runs or has failed."""
         if self._owner and self._dropped.is_set() and self._client:
             self._settled.clear()
             await self._settled.wait()
-        self.start()
+        self._launch()
         await self._settled.wait()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> "CallToolResult":
@@ -85,6 +94,11 @@ class Server:
             else:
                 self._owner.cancel()
             await asyncio.wait([self._owner])
+
+    def _launch(self) -> None:
+        if self._owner is None or self._owner.done():
+            self._settled.clear()
+            self._owner = asyncio.create_task(self._own())
 
     async def _own(self) -> None:
         """The SDK's client must be entered and left in one task."""
@@ -134,6 +148,8 @@ class Server:
             cursors.append(page.next_cursor)
         if (listed := json.dumps([*tools.values()], sort_keys=True)) != self.saved_tools:
             self._store.set_fact(f"mcp tools: {self.config.identity}", listed)
+        with suppress(StoreError):  # On a full disk, the server is still of use.
+            self._store.set_fact(self._listed_at, str(time.time()))
 
     def _fail(self, error: BaseException, errors: TextIO) -> None:
         while isinstance(error, BaseExceptionGroup):

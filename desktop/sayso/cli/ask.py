@@ -1,6 +1,7 @@
 """`sayso ask`: one request."""
 
 import asyncio
+import gc
 from argparse import Namespace
 from contextlib import aclosing
 
@@ -10,6 +11,7 @@ from sayso_assets import recording_path
 
 
 def run(arguments: Namespace) -> int:
+    gc.set_threshold(100_000)  # Most of one request goes on imports, which leave no garbage worth the search.
     return asyncio.run(_ask(arguments))
 
 

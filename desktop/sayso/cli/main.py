@@ -48,9 +48,13 @@ def main() -> int:
         from sayso.cli.output import output_for
         from sayso.events import Stamped
         from sayso.explaining import explain
+        from sayso.log import start_log
 
+        start_log(debug=arguments.debug)  # Not every command has, and an unforeseen fault is written there.
         output_for(arguments)(Stamped(explain(error)))
         return 1
+    finally:
+        gc.freeze()  # Or the interpreter would look through every SDK's classes for garbage as it exits.
 
 
 def _loaded(module: str) -> ModuleType:

@@ -26,4 +26,5 @@ def options_of(arguments: Namespace) -> Options:
         arguments.timeout,
         arguments.workspace,
         arguments.approve or "ask",
+        is_brief=arguments.command == "ask",
     )
