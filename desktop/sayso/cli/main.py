@@ -54,8 +54,6 @@ def main() -> int:
         output_for(arguments)(Stamped(explain(error)))
         return 1
     finally:
-        gc.freeze()  # Or leaving would take half a second, to collect a model SDK's thousands of classes.
-    finally:
         gc.freeze()  # Or the interpreter would look through every SDK's classes for garbage as it exits.
 
 
