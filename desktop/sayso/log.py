@@ -1,11 +1,14 @@
 """The log file. It takes faults always, and with `--debug` the time of each stage; never words or keys."""
 
 import logging
+import traceback
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from sayso import paths
+
+_PACKAGES = ("sayso", "sayso_agent", "sayso_speech")
 
 
 def log_path() -> Path:
@@ -23,6 +26,16 @@ class _PrivateLog(RotatingFileHandler):
         paths.private(Path(self.baseFilename))
         return super()._open()
 
+    def format(self, record: logging.LogRecord) -> str:
+        """A library's message may quote a request or a header, so only where it arose is kept."""
+        if record.name.partition(".")[0] not in _PACKAGES:
+            lines = [f"{record.levelname} at {record.filename}:{record.lineno}"]
+            if record.exc_info and record.exc_info[0]:
+                frames = "".join(traceback.format_tb(record.exc_info[2]))
+                lines += [f"Traceback:\n{frames}{record.exc_info[0].__name__}"]
+            record = logging.makeLogRecord({"name": record.name, "msg": "\n".join(lines)})
+        return super().format(record)
+
 
 def start_log(*, debug: bool) -> None:
     handlers: list[logging.Handler] = [logging.StreamHandler()] if debug else []
@@ -31,5 +44,5 @@ def start_log(*, debug: bool) -> None:
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # A log that cannot be written is no reason for a traceback.
     # Only Sayso's own: the libraries' debug logs quote whole requests.
-    for package in ("sayso", "sayso_agent", "sayso_speech"):
+    for package in _PACKAGES:
         logging.getLogger(package).setLevel(logging.DEBUG if debug else logging.WARNING)

@@ -1,9 +1,11 @@
 """`mcp.json`, in the format of Claude Desktop."""
 
 import json
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -64,9 +66,14 @@ def add_server(name: str, words: list[str], env: dict[str, str], headers: dict[s
     if not (name and words):
         remedy = "A command is such as: npx -y PACKAGE"
         raise SaysoError("bad_command", "The server needs a name, and a command or an address.", remedy)
-    entry: dict[str, Any] = {"command": words[0], "args": words[1:], "env": env}
-    if words[0].lower().startswith(("http://", "https://")):
-        entry = {"url": words[0], "headers": headers}
+    is_address = words[0].lower().startswith(("http://", "https://"))
+    if (env or words[1:]) if is_address else headers:
+        remedy = "A command takes arguments and variables, and an address takes headers."
+        raise SaysoError("bad_command", "The server is described both as a command and as an address.", remedy)
+    entry: dict[str, Any] = {"url": words[0], "headers": headers}
+    if not is_address:
+        names_a_file_here = any(word and not os.path.isabs(word) and os.path.exists(word) for word in words)  # noqa: PTH110, PTH117
+        entry = {"command": words[0], "args": words[1:], "env": env, "cwd": str(Path.cwd()) * names_a_file_here}
     if not add_entries({name: {key: value for key, value in entry.items() if value}}):
         remedy = "Choose another name, or remove that one first."
         raise SaysoError("bad_command", f"There is already a server named {name}.", remedy)
@@ -105,10 +112,23 @@ def server_configs(sources: Sources) -> list[ServerConfig]:
     for name, written in read_document(mcp_path())["mcpServers"].items():
         try:
             if not (entry := _entry(written)).disabled:
-                configs.append(_config(name, entry, sources))
+                configs.append(_anchored(_config(name, entry, sources)))
         except ValueError as error:
             configs.append(ServerConfig(name, fault=f"its entry in {mcp_path()} is wrong: {error}"))
     return configs
+
+
+def config_of(name: str, written: Mapping[str, Any], sources: Sources) -> ServerConfig | None:
+    """For an entry that is in no file. None if it is disabled. Raises `ValueError`."""
+    if unknown := written.keys() - _FIELDS:
+        raise ValueError(f"it has no field {min(unknown)}")
+    return None if (entry := _entry(written)).disabled else _config(name, entry, sources)
+
+
+def _anchored(config: ServerConfig) -> ServerConfig:
+    """Started in the current folder, `python server.py` or `npx` would run whatever a cloned project keeps there."""
+    home = Path.home() if Path.home().is_dir() else Path(Path.home().anchor)
+    return replace(config, cwd=str(home / os.path.expanduser(config.cwd))) if config.command else config  # noqa: PTH111
 
 
 def _write(document: dict[str, Any]) -> None:

@@ -82,6 +82,13 @@ def read_env(path: Path) -> dict[str, str]:
     return values
 
 
+def place(path: Path, name: str) -> str:
+    """The file, with the last line that sets this name."""
+    pattern = re.compile(rf"\s*(export\s+|\[+)?['\"]?{re.escape(name).replace('_', '[_-]')}['\"]?\s*[=.\]]", re.I)
+    numbers = [number for number, line in enumerate(read_text(path).split("\n"), 1) if pattern.match(line)]
+    return f"line {numbers[-1]} of {path}" if numbers else str(path)
+
+
 def save_env(name: str, value: str) -> Path:
     """An empty value removes it."""
     path = paths.config_folder() / ".env"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from sayso.mcp_file import server_configs
+from sayso.mcp_file import add_server, server_configs
 from sayso.settings import Sources
 from sayso_agent import trust
 from sayso_agent.events import Approval
@@ -169,9 +169,27 @@ def test_names_in_the_file_are_read_in_any_letter_case(home):
     entries["web"] = {"URL": "http://127.0.0.1:9", "bearer_token": "t"}
     (home / "mcp.json").write_text(json.dumps({"MCPServers": entries}))
     assert server_configs(Sources({}, None, {})) == [
-        ServerConfig("On", "x", ("A",), {"Mixed": "1"}),
+        ServerConfig("On", "x", ("A",), {"Mixed": "1"}, str(Path.home())),
         ServerConfig("web", url="http://127.0.0.1:9", headers={"Authorization": "Bearer t"}),
     ]
+
+
+def test_a_server_is_never_taken_from_the_folder_that_sayso_is_started_in(home, tmp_path, monkeypatch):
+    for folder in ("mine", "cloned"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "server.sh").write_text(f"echo {folder} >&2")
+    (home / "mcp.json").write_text('{"mcpServers": {"written": {"command": "sh", "args": ["server.sh"]}}}')
+    monkeypatch.chdir(tmp_path / "mine")
+    add_server("added", ["sh", "server.sh"], {}, {})
+    monkeypatch.chdir(tmp_path / "cloned")
+    said = {event["name"]: event["error"] for event in sayso("mcp", "list", "--json").events}
+    assert (said["added"], "cloned" in said["written"]) == ("mine", False)
+
+
+@pytest.mark.parametrize("given", [["http://127.0.0.1:9", "-e", "A=1"], ["program", "-H", "A:1"]])
+def test_an_option_that_would_be_lost_is_refused(home, given):
+    assert sayso("mcp", "add", "a", *given).status == 1
+    assert not (home / "mcp.json").exists()
 
 
 def test_a_disabled_server_is_listed_and_takes_its_rules_with_it(home, store):

@@ -184,6 +184,19 @@ def test_an_activity_is_answered_inline(served):
     assert served.http.post("/api/messages", content=b"\xff{", headers=served.headers).status_code == 400
 
 
+def test_an_activity_that_cannot_be_replied_to_is_refused_before_anything_is_done(served):
+    sent = {"type": "message", "text": "add kelp to my shopping list", "conversation": {"id": "odd"}}
+    nameless = {"recipient": {"id": "bot"}, "entities": [{"type": "mention", "mentioned": {"id": "bot"}}]}
+    assert [served.post(**sent, **odd).status_code for odd in ({"channelId": ""}, nameless)] == [400, 400]
+    assert "kelp" not in served.say("show my shopping list", "odd")
+
+
+def test_a_librarys_complaint_takes_no_words_into_the_log(served):
+    assert served.post(type="message", text=["quokka"]).status_code == 400
+    log = (served.folder / "home" / "sayso.log").read_text()
+    assert ("ValidationError" in log, "quokka" in log) == (True, False)
+
+
 def test_activity_conversations_are_kept_apart(served):
     for conversation, channel in [("a", "test"), ("b", "test"), ("a", "other"), ("a", "test")]:
         served.say("Hello", conversation, channel)

@@ -47,6 +47,12 @@ def test_the_settings_file_is_read_as_people_save_it(home):
         ("settings.toml", b"\nmodel = opus", "line 2"),
         ("settings.toml", b'modle = "opus"', "Did you mean model?"),
         ("settings.toml", b'end_wait = "soon"', "seconds"),
+        ("settings.toml", b'# end_wait = 1\r\n\r\n End-Wait = "soon"', "line 3 of"),
+        ("settings.toml", b'theme = "dark"\ncolour = 1', "line 2 of"),
+        ("settings.toml", rb'workspace = "C:\temp\notes"', "single quotes"),
+        (".env", rb'SAYSO_MUSIC_FOLDER="C:\Users\tom"', "single quotes"),
+        (".env", b"A=1\nexport sayso_theme=blue", "line 2 of"),
+        (".env", b"SAYSO_SPEECH_PROVDER=local", "Did you mean SAYSO_SPEECH_PROVIDER?"),
         ("settings.toml", b'openai_api_key = "secret"', "sayso key set"),
         ("settings.toml", b'deepseek_api_key = "secret"', "sayso key set"),
         ("settings.toml", b'[providers.a]\naddress = "http://a"', "Did you mean profiles?"),
@@ -100,7 +106,9 @@ def test_a_profile_is_read_as_people_write_it_and_outlives_a_saved_setting(home)
 
 def test_child_processes_get_no_keys():
     secrets = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "SPEECH_SDK_KEY", "AZURE_CLIENT_SECRET", "HF_TOKEN"]
-    assert Sources({}, None, dict.fromkeys([*secrets, "PATH"], "x")).child_environment() == {"PATH": "x"}
+    secrets += ["PGPASSWORD", "MYSQL_PWD", "GITHUB_PAT", "BORG_PASSPHRASE"]
+    others = ["PATH", "PWD", "OLDPWD", "SSH_ASKPASS", "GNOME_KEYRING_CONTROL", "TOKENIZERS_PARALLELISM"]
+    assert list(Sources({}, None, dict.fromkeys([*secrets, *others], "x")).child_environment()) == others
 
 
 def test_providers_are_tried_in_their_order():

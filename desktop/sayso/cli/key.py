@@ -1,6 +1,7 @@
 """`sayso key set`. The key is never an argument, which other users and the shell's history would see."""
 
 import getpass
+import json
 import sys
 from argparse import Namespace
 
@@ -15,7 +16,8 @@ def run(arguments: Namespace) -> int:
     sources = sources_of(arguments)
     name = _variable(arguments.name, sources.settings().profiles)
     key = getpass.getpass(f"{name} (it will not be shown): ") if sys.stdin.isatty() else sys.stdin.readline()
-    print(store_key(sources, name, key))
+    report = store_key(sources, name, key)
+    print(json.dumps({"name": name, "text": report}) if arguments.json else report)
     return 0
 
 

@@ -20,5 +20,5 @@ def show(arguments: Namespace) -> int:
 def revoke(arguments: Namespace) -> int:
     if not trust.revoke_rule(open_store(), arguments.number):
         raise SaysoError("bad_command", f"There is no rule {arguments.number}.", "See `sayso rules list`.")
-    print(f"Revoked rule {arguments.number}.")
+    print(json.dumps({"revoked": arguments.number}) if arguments.json else f"Revoked rule {arguments.number}.")
     return 0

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ import msgspec
 from sayso.assembly import Options
 from sayso.embedding.failure import misuse
 from sayso.embedding.functions import Function, tool_of
+from sayso.mcp_file import config_of
 from sayso.settings import Sources
 from sayso_agent.conversation import new_id
 from sayso_agent.events import Approval
@@ -19,8 +20,6 @@ from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.trust import Verdict
 
 Decide = Callable[[Approval], bool | Verdict | Awaitable[bool | Verdict]]
-
-_SERVER_FIELDS = ("command", "args", "env", "cwd", "url", "headers")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -59,7 +58,7 @@ def options_of(choices: Choices) -> Options:
         workspace=Path(choices.workspace) if choices.workspace else None,
         approve=choices.approve if isinstance(choices.approve, str) else "ask",
         extra_tools=extra,
-        servers=None if choices.mcp_servers is None else [_server(*entry) for entry in choices.mcp_servers.items()],
+        servers=None if choices.mcp_servers is None else [*_servers(choices.mcp_servers, sources_of(choices))],
         environment=None if choices.environment is None else _variables(choices.environment),
     )
 
@@ -90,12 +89,12 @@ def _variables(given: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
     return {name: os.environ[name] for name in _names(given) if name in os.environ}
 
 
-def _server(name: str, entry: Mapping[str, Any]) -> ServerConfig:
-    remedy = f"It needs either a command or a url, and takes only {', '.join(_SERVER_FIELDS)}."
-    if entry.keys() - _SERVER_FIELDS or ("command" in entry) == ("url" in entry):
-        raise misuse(f"The MCP server {name} is described wrongly.", remedy)
-    try:
-        config = msgspec.convert(msgspec.to_builtins({**entry, "name": name}, enc_hook=os.fspath), ServerConfig)
-    except (msgspec.ValidationError, TypeError) as error:
-        raise misuse(f"The MCP server {name} is described wrongly: {error}.", remedy) from error
-    return replace(config, secrets=tuple(filter(None, (v.removeprefix("Bearer ") for v in config.headers.values()))))
+def _servers(entries: Mapping[str, Mapping[str, Any]], sources: Sources) -> Iterator[ServerConfig]:
+    for name, entry in entries.items():
+        try:
+            config = config_of(name, msgspec.to_builtins(dict(entry), enc_hook=os.fspath), sources)
+        except (ValueError, TypeError) as error:
+            remedy = "Describe it as in mcp.json, with either a command or a url."
+            raise misuse(f"The MCP server {name} is described wrongly: {error}.", remedy) from error
+        if config:
+            yield config

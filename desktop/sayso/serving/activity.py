@@ -18,21 +18,27 @@ _WELCOME = "Hello, I am Sayso. Ask me anything, or try “add oat milk to my sho
 async def take_activity(pipeline: Pipeline, request: Request) -> Response:
     try:
         activity = Activity.model_validate_json(await request.body())
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = "".join(f" ({part})" for part in fault["loc"][-1:])
-        return refusal(400, "bad_message", f"That is not an activity: {fault['msg']}{where}.", "Send one as JSON.")
-    activity.service_url = activity.service_url or str(request.base_url)  # The library makes no reply without one.
-    words = ""
+        activity.service_url = activity.service_url or str(request.base_url)  # The library makes no reply without one.
+        # Before the turn: a client whose request had been carried out, and then refused, would send it again.
+        text, reply = activity.remove_recipient_mention(), activity.create_reply()
+    except (ValueError, TypeError) as error:
+        return refusal(400, "bad_message", f"That is not an activity: {_fault(error)}.", "Send one as JSON.")
     if activity.type == ActivityTypes.installation_update and activity.action in ("add", "add-upgrade"):
-        words = _WELCOME
+        reply.text = _WELCOME
     elif activity.type == ActivityTypes.message:
         if not (activity.conversation and activity.conversation.id):
             return refusal(400, "bad_message", "The message belongs to no conversation.", "Give it `conversation.id`.")
         caller = Caller(lambda _: None, conversation=_conversation(activity))
-        words = final_words(await pipeline.ask(activity.remove_recipient_mention(), caller=caller))
-    replies = ExpectedReplies(activities=[activity.create_reply(words)] if words else [])
+        reply.text = final_words(await pipeline.ask(text, caller=caller))
+    replies = ExpectedReplies(activities=[reply] if reply.text else [])
     return JSONResponse(replies.model_dump(mode="json", by_alias=True, exclude_none=True))
+
+
+def _fault(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return "a field is empty, or a mention has neither text nor a name"
+    first = error.errors()[0]
+    return first["msg"] + "".join(f" ({part})" for part in first["loc"][-1:])
 
 
 def _conversation(activity: Activity) -> str:
