@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.desk import Desk, RunningApp
-from tests.program import until
+from tests.e2e.seating import heard_by
+from tests.voice import script
 
 
 @pytest.fixture
@@ -18,9 +19,33 @@ def desk(request):
 
 
 @pytest.fixture
-def launch(desk, whisper):
-    with ExitStack() as apps:
-        yield lambda *arguments, **env: apps.enter_context(closing(RunningApp(desk, *arguments, env=env)))
+def apps(desk):
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def launch(desk, apps, whisper):
+    return lambda *arguments, **env: apps.enter_context(closing(RunningApp(desk, *arguments, env=env)))
+
+
+@pytest.fixture
+def start(desk, apps, transcriber):
+    """An app that loads no speech model, and hears whatever `transcriber.text` says."""
+    return lambda *arguments, **env: apps.enter_context(
+        closing(RunningApp(desk, *arguments, env=heard_by(transcriber) | env))
+    )
+
+
+@pytest.fixture
+def say(transcriber):
+    """To an app from `start`."""
+
+    def say(app, text):
+        transcriber.text = text
+        app.hold_and_say(script("Go on.", 0.2))
+
+    return say
 
 
 @pytest.fixture
@@ -29,5 +54,5 @@ def editor(desk, tmp_path):
     typed = tmp_path / "typed"
     typed.touch()
     desk.spawn(sys.executable, Path(__file__).with_name("other_app.py"), typed)
-    until(lambda: desk.x("getactivewindow", "getwindowname") == "Editor")
+    desk.await_focus("Editor")
     return typed

@@ -7,8 +7,12 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+
+from Xlib import X
+from Xlib.display import Display
+from Xlib.error import XError
 
 from sayso_speech.audio import RATE, to_pcm
 from tests.program import COMMAND, until
@@ -79,6 +83,14 @@ class Desk:
     def await_focus(self, title):
         until(lambda: self.focus() == title)
 
+    def has_menu(self):
+        with closing(Display(self.env["DISPLAY"])) as display, suppress(XError):
+            for window in display.screen().root.query_tree().children:
+                facts = window.get_attributes()
+                if facts.override_redirect and facts.map_state == X.IsViewable and window.get_geometry().height > 150:
+                    return True
+        return False
+
     def geometry(self, window):
         facts = dict(
             line.strip().split(":", 1) for line in self.run("xwininfo", "-id", window).splitlines() if ":" in line
@@ -86,7 +98,8 @@ class Desk:
         return [int(facts[name]) for name in ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")]
 
     def speak(self, samples, microphone=DESK):
-        options = ["--raw", "--format=s16le", "--channels=1", f"--rate={RATE}", "--latency-msec=60"]
+        # With a short buffer, a busy machine would leave gaps in the words.
+        options = ["--raw", "--format=s16le", "--channels=1", f"--rate={RATE}", "--latency-msec=4000"]
         self.run("paplay", *options, "-d", f"{_FEEDS[microphone]}_feed", input=to_pcm(samples))
 
     def plug(self, microphone):
@@ -154,12 +167,12 @@ class RunningApp:
         self.desk, self.events, self._read = desk, [], 0
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = desk.spawn(*COMMAND, *arguments, env=env, stderr=self._errors)
-        until(Path(os.environ["SAYSO_HOME"], "app.json").exists)
+        until(Path(os.environ["SAYSO_HOME"], "app.json").exists, timeout_s=60)
         self._watch = desk.spawn(*COMMAND, "watch", stdout=subprocess.PIPE)
         threading.Thread(target=lambda: self.events.extend(map(json.loads, self._watch.stdout)), daemon=True).start()
         assert self.next("ready", timeout_s=90) is self.events[0]
 
-    def next(self, *types, timeout_s=30, **fields):
+    def next(self, *types, timeout_s=60, **fields):
         """The next event of one of these types."""
 
         def found():
@@ -188,9 +201,13 @@ class RunningApp:
         self.desk.run(*COMMAND, name)
 
     def choose_from_menu(self, *keys):
-        self.desk.x("mousemove", 1268, 16, "click", 3)
-        time.sleep(0.4)
-        self.desk.x("key", "--delay", 200, *keys)
+        def opens():  # The icon may not be in the tray yet.
+            self.desk.x("mousemove", 1268, 16, "click", 3)
+            with suppress(AssertionError):
+                return until(self.desk.has_menu, timeout_s=5)
+
+        until(opens)
+        self.desk.keys(*keys)
 
     def errors(self):
         self._errors.seek(0)

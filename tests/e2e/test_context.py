@@ -10,7 +10,6 @@ from sayso.platform.x11_selection import read_highlighted
 from sayso.tools.context import desktop_tools
 from sayso_agent.events import Approval
 from tests.e2e.seating import sit_at
-from tests.program import until
 
 SELECTS = """
 import sys
@@ -29,7 +28,7 @@ def open_app(desk, user, monkeypatch):
 
     def open_app(title, selected="", times=1):
         desk.spawn(sys.executable, "-c", SELECTS, title, selected, str(times))
-        until(lambda: desk.x("getactivewindow", "getwindowname") == title)
+        desk.await_focus(title)
 
     return open_app
 

@@ -7,7 +7,7 @@ import time
 
 from sayso.inserting import TYPED, Inserter
 from sayso.platform.x11 import Xkb, connection
-from tests.e2e.seating import heard_by, sit_at
+from tests.e2e.seating import sit_at
 from tests.program import sayso, until
 from tests.voice import script
 
@@ -29,13 +29,13 @@ def typed(editor, expected):
     return editor.read_bytes().decode()
 
 
-def test_dictation_waits_for_the_modifiers_and_touches_neither_clipboard_nor_agent(desk, editor, launch, transcriber):
-    app = launch(**heard_by(transcriber))
+def test_dictation_waits_for_the_modifiers_and_touches_neither_clipboard_nor_agent(desk, editor, start, transcriber):
+    app = start()
     copy(desk, "kept")
     transcriber.text = "Add oat milk to my\nshopping list, Zoë."
     desk.x("keydown", "alt+shift", "keydown", 58)
     app.next("listening")
-    desk.speak(script("Take this down.", 0.2))
+    desk.speak(words := script("Take this down.", 0.2))
     desk.x("keyup", 58)
     app.next("transcript", final=True)
     time.sleep(0.3)
@@ -50,8 +50,8 @@ def test_dictation_waits_for_the_modifiers_and_touches_neither_clipboard_nor_age
     transcriber.text = "Stop"
     app.command("dictate")
     app.next("listening")
-    desk.speak(script("Stop.", 0.1))
-    app.command("dictate")
+    desk.speak(words)
+    app.command("stop")  # Unlike a second `dictate`, it starts nothing if the pause has ended it first.
     assert app.end_of_turn()["text"] == TYPED
     assert typed(editor, f"{expected} Stop") == f"{expected} Stop"
 

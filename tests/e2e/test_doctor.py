@@ -6,15 +6,14 @@ from pathlib import Path
 
 from sayso.doctor import try_key
 from sayso.settings import Sources
-from tests.e2e.seating import heard_by
 from tests.program import sayso
 from tests.servers.hub import HubServer
 
 MCP_SERVER = Path(__file__).parent.parent / "servers/mcp_server.py"
 
 
-def test_every_part_is_tried_while_the_app_holds_the_hotkeys(desk, claude, launch, transcriber, home):
-    launch(**heard_by(transcriber))
+def test_every_part_is_tried_while_the_app_holds_the_hotkeys(desk, claude, start, transcriber, home):
+    start()
     servers = {"good": {"command": sys.executable, "args": [str(MCP_SERVER)]}, "bad": {"command": "no-such-program"}}
     (home / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
     desk.run("pactl", "set-source-mute", "desk", 1)

@@ -54,7 +54,7 @@ async def test_auto_repeat_is_one_press_and_the_app_never_sees_alt_pressed_alone
     sit_at(desk, monkeypatch)
     with (seen := tmp_path / "seen").open("w") as output:
         desk.spawn(sys.executable, "-c", WATCHES_ALT, stdout=output)
-    await eventually(lambda: desk.x("getactivewindow", "getwindowname") == "Menus")
+    desk.await_focus("Menus")
     desk.run("xset", "r", "rate", 150, 50)
     with closing(Hotkeys(Sources({}, None))) as hotkeys:
         await hotkeys.bind(presses := Presses())

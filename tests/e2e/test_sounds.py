@@ -52,8 +52,8 @@ def music(desk):
     return []
 
 
-def test_the_cues_sound_and_music_is_lowered_and_restored_even_after_a_crash(desk, launch, transcriber):
-    app, ear = launch(**heard_by(transcriber)), Ear(desk)
+def test_the_cues_sound_and_music_is_lowered_and_restored_even_after_a_crash(desk, start, transcriber):
+    app, ear = start(), Ear(desk)
     play_music(desk)
     stream = music(desk)[0]
     desk.run("pactl", "set-sink-input-volume", stream, "80%", "60%")
@@ -95,7 +95,7 @@ async def test_a_song_that_ends_while_lowered_leaves_no_low_volume_and_the_users
 
 
 @pytest.mark.parametrize("voice", ["", "piper"])
-def test_a_reply_is_spoken_from_its_first_sentence_until_the_talk_key(desk, claude, launch, transcriber, voice):
+def test_a_reply_is_spoken_from_its_first_sentence_until_the_talk_key(desk, claude, start, transcriber, voice):
     if voice:
         from huggingface_hub import hf_hub_download
 
@@ -103,7 +103,7 @@ def test_a_reply_is_spoken_from_its_first_sentence_until_the_talk_key(desk, clau
     elif not shutil.which("espeak-ng"):
         pytest.skip("espeak-ng is not installed; tests/run.sh installs it")
     settings = {"SAYSO_SPOKEN_REPLIES": "on", "SAYSO_CUE_SOUNDS": "off", "SAYSO_VOICE": voice}
-    app, ear = launch(**heard_by(transcriber), **settings), Ear(desk)
+    app, ear = start(**settings), Ear(desk)
     transcriber.text = "Tell me a long story"
     claude.will("Once upon a time there was a story. " * 30, gate=threading.Event())
     app.hold_and_say(script("A story.", 0.1))
@@ -113,4 +113,4 @@ def test_a_reply_is_spoken_from_its_first_sentence_until_the_talk_key(desk, clau
     app.next("listening")
     desk.x("key", "Escape")
     app.next("cancelled")
-    until(lambda: not ear.is_loud(1.0), timeout_s=4)
+    until(lambda: not ear.is_loud(1.0))  # The story would go on for a minute.

@@ -19,11 +19,6 @@ ADD = "Add oat milk to my shopping list."
 POPUP = "Sayso popup"
 
 
-def focus(desk):
-    time.sleep(0.2)  # A window manager takes a moment to move it, and until then any popup would pass.
-    return desk.x("getactivewindow", "getwindowname")
-
-
 def test_hold_and_speak_with_no_key_while_the_focus_stays(desk, editor, launch):
     app = launch()
     assert not desk.is_recording()
@@ -36,7 +31,7 @@ def test_hold_and_speak_with_no_key_while_the_focus_stays(desk, editor, launch):
     assert app.next("transcript", final=True)["provider"] == "local"
     result = app.end_of_turn()
     assert (result["text"], result["route"]) == ("Added oat milk to your shopping list.", "cache")
-    assert focus(desk) == "Editor"
+    assert desk.focus() == "Editor"
     until(lambda: not desk.is_recording())
     desk.x("key", "x", "Escape")
     assert until(lambda: editor.read_text()[1:] and editor.read_text()) == "x\x1b"
@@ -49,20 +44,19 @@ def test_hold_and_speak_with_no_key_while_the_focus_stays(desk, editor, launch):
 def test_an_ordinary_window_does_take_the_focus(desk, editor):
     code = "from PySide6.QtWidgets import *; a = QApplication([]); w = QWidget(windowTitle='Thief'); w.show(); a.exec()"
     desk.spawn(sys.executable, "-c", code)
-    until(lambda: desk.window("Thief"))
-    assert focus(desk) == "Thief"
+    desk.await_focus("Thief")
 
 
 def test_a_tap_asks_claude_and_a_follow_up_continues_until_told_to_stop(desk, editor, claude, launch):
-    app = launch()
+    app, question = launch(), script(0.3, "Why is the sky blue?")  # After a tap, Sayso would not wait for it.
     claude.will("Air scatters **blue** light most.")
     desk.x("key", "alt+m")
     app.next("listening")
-    desk.speak(script(0.3, "Why is the sky blue?"))
+    desk.speak(question)
     assert app.next("text")["delta"] == "Air"
     assert app.end_of_turn()["route"] == "model"
     assert "sky blue" in claude.requests[0]["messages"][0]["content"][-1]["text"]
-    assert (focus(desk), editor.read_text()) == ("Editor", "")
+    assert (desk.focus(), editor.read_text()) == ("Editor", "")
 
     claude.will("Let me think", gate=threading.Event())
     app.hold_and_say(script("And why is the sunset red?", 0.3))
@@ -72,12 +66,12 @@ def test_a_tap_asks_claude_and_a_follow_up_continues_until_told_to_stop(desk, ed
     assert app.next("cancelled")["turn"] == long_job
 
 
-def test_the_second_microphone_is_chosen_from_the_tray_and_remembered(desk, launch, home):
-    app = launch()
+def test_the_second_microphone_is_chosen_from_the_tray_and_remembered(desk, start, home):
+    app = start()
     app.choose_from_menu("m", "Down", "Down", "Return")
     until((home / "settings.toml").exists)
     app.close()
-    app = launch()
+    app = start()
     assert app.hold_and_say(script(ADD, 0.3), HEADSET)["device"] == HEADSET
     assert "oat milk" in app.end_of_turn()["text"]
     assert desk.run(*COMMAND, "devices").splitlines() == [f"0  {DESK} (system default)", f"* 1  {HEADSET}"]
@@ -102,11 +96,11 @@ def test_an_unplugged_microphone_loses_nothing_and_comes_back(desk, launch):
     assert app.next("listening")["device"] == HEADSET
 
 
-def test_typing_in_the_window_and_one_instance(desk, claude, launch):
-    app = launch()
+def test_typing_in_the_window_and_one_instance(desk, claude, start):
+    app = start()
     claude.will(call("list_add", list="shopping", items=["tea"]))
     desk.x("key", "alt+shift+t")
-    until(lambda: focus(desk) == "Sayso")
+    desk.await_focus("Sayso")
     desk.x("type", "We are out of tea")
     desk.x("key", "Return")
     assert app.end_of_turn()["text"] == "Added tea to your shopping list."
@@ -121,8 +115,9 @@ def test_typing_in_the_window_and_one_instance(desk, claude, launch):
     assert app.process.wait(10) == 0
 
 
-def test_commands_and_escape_control_listening(desk, editor, launch):
-    app = launch()
+def test_commands_and_escape_control_listening(desk, editor, start, transcriber):
+    app, words = start(), script("Go on.")
+    transcriber.text = "What is on my shopping list?"
     app.command("start")
     app.next("listening")
     app.command("stop")
@@ -130,19 +125,19 @@ def test_commands_and_escape_control_listening(desk, editor, launch):
     for cancel in (lambda: app.command("cancel"), lambda: desk.x("key", "Escape")):
         app.command("start")
         app.next("listening")
-        desk.speak(script(ADD))
+        desk.speak(words)
         cancel()
         assert app.end_of_turn()["type"] == "cancelled"
     app.command("toggle")
     app.next("listening")
-    desk.speak(script("What is on my shopping list?"))
+    desk.speak(words)
     assert app.end_of_turn().get("text") == "Your shopping list is empty.", app.events[-3:]
     assert editor.read_text() == ""
     until(lambda: not desk.is_recording())
 
 
-def test_the_hotkey_survives_lock_keys_layouts_and_sleep(desk, editor, launch):
-    app = launch()
+def test_the_hotkey_survives_lock_keys_layouts_and_sleep(desk, editor, start):
+    app = start()
 
     def answers():
         desk.x("keydown", 64, "key", 58, "keyup", 64)  # Alt and the M of a US keyboard.
@@ -165,10 +160,10 @@ def test_the_hotkey_survives_lock_keys_layouts_and_sleep(desk, editor, launch):
 
 
 @pytest.mark.parametrize("desk", [{"tray": False}], indirect=True)
-def test_with_no_tray_the_window_opens_and_no_microphone_is_explained(desk, launch):
+def test_with_no_tray_the_window_opens_and_no_microphone_is_explained(desk, start):
     for microphone in (DESK, HEADSET):
         desk.unplug(microphone)
-    app = launch()
+    app = start()
     until(lambda: desk.window("Sayso"))
     desk.x("key", "alt+m")
     assert app.end_of_turn()["code"] == "no_microphone"
@@ -189,30 +184,31 @@ def test_a_cloud_user_holds_no_local_model_until_it_is_needed_and_can_pin_it(des
     assert (provider(), len(transcriber.uploads)) == ("local", uploads)
 
 
-def test_retry_has_the_sound_when_every_provider_failed(desk, launch, transcriber):
-    app = launch(SAYSO_WHISPER_URL=transcriber.url, SAYSO_SPEECH_PROVIDER="whisper-service")
+def test_retry_has_the_sound_when_every_provider_failed(desk, start, transcriber):
+    app = start()
     transcriber.fault = 500
     app.hold_and_say(script(ADD, 0.3))
     assert app.end_of_turn()["sound_kept"]
     transcriber.fault = None
-    time.sleep(0.3)
-    left, top, _, height = desk.geometry(desk.window(POPUP))
-    desk.x("mousemove", left + 60, top + height - 70, "click", 1)
+    until(lambda: desk.geometry(desk.window(POPUP))[3] > 100)
+    desk.click(POPUP, 60, -70)
     assert "Added oat milk" in app.end_of_turn()["text"]
 
 
 def test_the_terminal_can_listen_too(desk, whisper):
+    words = script(0.2, ADD)
     ask = desk.spawn(*COMMAND, "ask", "--mic", "--json", env={"AUDIO_DEVICE": "1"}, stdout=subprocess.PIPE)
     assert json.loads(ask.stdout.readline())["device"] == HEADSET
-    desk.speak(script(0.2, ADD), HEADSET)
+    desk.speak(words, HEADSET)
     assert "Added oat milk" in json.loads(ask.stdout.readlines()[-1])["text"]
 
 
 def test_with_no_sound_server_a_device_is_recorded_at_its_own_rate(desk, whisper):
     code = "import sayso_speech.devices as d; d.server_sources = lambda: None; import sayso.__main__"
+    words = script(0.2, ADD)
     ask = desk.spawn(sys.executable, "-c", code, "ask", "--mic", "--json", stdout=subprocess.PIPE)
     assert json.loads(ask.stdout.readline())["device"] in ("default", "pulse")
-    desk.speak(script(0.2, ADD))
+    desk.speak(words)
     assert "Added oat milk" in json.loads(ask.stdout.readlines()[-1])["text"]
 
 
@@ -223,7 +219,7 @@ def test_typing_works_while_the_model_downloads(desk, tmp_path):
         desk.spawn(*COMMAND, env=env)
         until(lambda: hub.starts and desk.window(POPUP))
         desk.x("key", "alt+shift+t")
-        until(lambda: focus(desk) == "Sayso")
+        desk.await_focus("Sayso")
         desk.x("type", "add tea to my shopping list")
         desk.x("key", "Return")
         until(lambda: "tea" in sayso("ask", "show my shopping list").out)

@@ -19,7 +19,7 @@ from sayso.inserting import TYPED, Inserter
 from sayso.platform import launcher
 from sayso.platform.screenshot import take_screenshot
 from sayso.settings import Settings, Sources
-from tests.e2e.seating import eventually, heard_by, sit_at
+from tests.e2e.seating import eventually, sit_at
 from tests.program import until
 from tests.servers.portal import PortalServer
 from tests.voice import script
@@ -40,9 +40,9 @@ def pressed(portal):
     return "".join(chr(keysym) for _, _, keysym, state in portal.made("NotifyKeyboardKeysym") if state)
 
 
-def test_the_portals_keys_talk_and_dictate(desk, portal_of, launch, transcriber, tmp_path):
+def test_the_portals_keys_talk_and_dictate(desk, portal_of, start, transcriber, tmp_path):
     with portal_of("GlobalShortcuts", "RemoteDesktop") as portal:
-        app = launch(**heard_by(transcriber))
+        app = start()
         asked = until(lambda: portal.made("BindShortcuts"))[0][1]
         assert [facts["preferred_trigger"][1] for _, facts in asked] == ["ALT+m", "ALT+SHIFT+m", "ALT+SHIFT+t"]
         assert portal.calls[0] == ("Register", (launcher.APP_ID, {}))

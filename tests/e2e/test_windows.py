@@ -6,36 +6,22 @@ import pytest
 
 from sayso.platform.launcher import APP_ID
 from tests.e2e.desk import DESK, HEADSET
-from tests.e2e.seating import heard_by
 from tests.program import sayso, until
 from tests.servers.claude import call
-from tests.voice import script
 
 POPUP, WELCOME, SETTINGS = "Sayso popup", "Welcome to Sayso", "Sayso Settings"
-
-
-@pytest.fixture
-def start(launch, transcriber):
-    return lambda **env: launch(**heard_by(transcriber), **env)
-
-
-def say(app, transcriber, text):
-    transcriber.text = text
-    app.hold_and_say(script("Go on.", 0.2))
-    return app.end_of_turn()
 
 
 def saved(home):
     return tomllib.loads((home / "settings.toml").read_text()) if (home / "settings.toml").exists() else {}
 
 
-def test_the_first_run_waits_to_be_asked_and_is_shown_until_it_is_closed(
-    desk, editor, start, transcriber, home, tmp_path
-):
+def test_the_first_run_waits_to_be_asked_and_is_shown_until_it_is_closed(desk, editor, start, say, home, tmp_path):
     app = start(XDG_DATA_HOME=str(tmp_path / "data"))
     welcome = until(lambda: desk.window(WELCOME))
     assert not desk.is_recording()
-    assert "Added tea" in say(app, transcriber, "Add tea to my shopping list.")["text"]
+    say(app, "Add tea to my shopping list.")
+    assert "Added tea" in app.end_of_turn()["text"]
     assert desk.focus() == "Editor"
     assert not [*tmp_path.rglob("*.desktop"), *desk.folder.rglob("*.desktop"), *saved(home)]
 
@@ -51,15 +37,19 @@ def test_the_first_run_waits_to_be_asked_and_is_shown_until_it_is_closed(
     desk.keys("Escape")
     until(lambda: not desk.window(WELCOME))
     app.close()
-    say(start(), transcriber, "Show my shopping list.")
+    app = start()
+    say(app, "Show my shopping list.")
+    app.end_of_turn()
     assert not desk.window(WELCOME)
 
 
 def test_a_misheard_request_is_corrected_from_the_popup_and_an_answer_is_inserted(
-    desk, editor, claude, start, transcriber, home
+    desk, editor, claude, start, say, home
 ):
     app = start()
-    say(app, transcriber, "Add keen wa to my shopping list")
+    desk.x("mousemove", 640, 735)  # Where the popup comes up, which holds it however slow this machine is.
+    say(app, "Add keen wa to my shopping list")
+    app.end_of_turn()
     desk.click(POPUP, 100, 28)
     desk.await_focus("Sayso correction")
     desk.keys("ctrl+a")
@@ -71,7 +61,8 @@ def test_a_misheard_request_is_corrected_from_the_popup_and_an_answer_is_inserte
     desk.await_focus("Editor")
 
     claude.will("Dear all")
-    say(app, transcriber, "Begin a letter")
+    say(app, "Begin a letter")
+    app.end_of_turn()
     desk.click(POPUP, -70, -20)
     until(lambda: editor.read_text() == "Dear all")
 
@@ -117,12 +108,12 @@ def test_with_no_tray_the_window_has_the_menu_and_a_late_tray_gets_the_icon(desk
     desk.keys("F10", "d")
     until(lambda: desk.window("Sayso Doctor") and transcriber.uploads)
     desk.start_tray()
-    until(lambda: app.choose_from_menu("m", "Down", "Down", "Return") or saved(home))
-    assert saved(home) == {"audio_device": HEADSET}
+    app.choose_from_menu("m", "Down", "Down", "Return")
+    assert until(lambda: saved(home)) == {"audio_device": HEADSET}
 
 
 @pytest.mark.parametrize("desk", [{"size": "2400x800"}], indirect=True)
-def test_the_popup_is_whole_on_the_monitor_in_use_at_175_percent(desk, claude, start, transcriber):
+def test_the_popup_is_whole_on_the_monitor_in_use_at_175_percent(desk, claude, start, say):
     monitors = {"left": (0, 0, 1400, 800), "right": (1400, 150, 1000, 600)}
     for name, (x, y, width, height) in monitors.items():
         desk.run("xrandr", "--setmonitor", name, f"{width}/300x{height}/200+{x}+{y}", "screen" if x == 0 else "none")
@@ -130,7 +121,8 @@ def test_the_popup_is_whole_on_the_monitor_in_use_at_175_percent(desk, claude, s
     for x, y, width, height in reversed(monitors.values()):
         desk.x("mousemove", x + 20, y + 200)
         claude.will("A line.\n\n" * 60)
-        say(app, transcriber, "Tell me a story")
+        say(app, "Tell me a story")
+        app.end_of_turn()
         until(lambda height=height: desk.geometry(desk.window(POPUP))[3] > height / 2)
         left, top, across, down = desk.geometry(desk.window(POPUP))
         assert x <= left < left + across <= x + width

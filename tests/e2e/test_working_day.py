@@ -10,46 +10,48 @@ import pytest
 from sayso_speech.audio import to_wav
 from tests.program import COMMAND, sayso, until
 from tests.servers.claude import call
-from tests.voice import script, silence
+from tests.voice import silence
 
 MPRIS = Path("/etc/mpv/scripts/mpris.so")
 
 
-def test_a_timer_set_in_a_terminal_rings_in_the_tray_app_until_told_to_stop(desk, editor, launch, tmp_path):
-    app = launch()
+def test_a_timer_set_in_a_terminal_rings_in_the_tray_app_until_told_to_stop(desk, editor, start, say, tmp_path):
+    app = start()
 
     def is_sounding():
         return "protocol-native" in desk.run("pactl", "list", "short", "sink-inputs")
 
     with (tmp_path / "heard").open("wb") as heard:
         desk.spawn("parec", "-d", "speakers.monitor", "--format=s16le", "--latency-msec=50", stdout=heard)
-    assert sayso("ask", "set a timer for one second").out == "Started a timer for 1 second.\n"
+    run = sayso("ask", "set a timer for one second")
+    assert (run.out, run.err) == ("Started a timer for 1 second.\n", "")
     assert app.next("alarm")["text"] == "Your timer for 1 second is done"
     until(lambda: desk.window("Sayso alarm"))
     until(lambda: np.abs(np.fromfile(tmp_path / "heard", "<i2")).max(initial=0) > 3000)
-    assert desk.x("getactivewindow", "getwindowname") == "Editor"
-    app.hold_and_say(script("Stop the timer.", 0.3))
+    assert desk.focus() == "Editor"
+    say(app, "Stop the timer.")
     assert app.end_of_turn()["text"] == "Stopped."
     until(lambda: not desk.window("Sayso alarm") and not is_sounding())
     assert sum(event["type"] == "alarm" for event in app.events) == 1
 
 
-def test_a_question_takes_a_spoken_yes_or_a_click_and_the_clipboard_is_the_desktops(desk, claude, launch, tmp_path):
-    app = launch("--workspace", str(tmp_path))
+def test_a_question_takes_a_spoken_yes_or_a_click_and_the_clipboard_is_the_desktops(desk, claude, start, say, tmp_path):
+    app = start("--workspace", str(tmp_path))
 
     def asked(*calls):
         claude.script.clear()
         claude.will(*calls)
-        app.hold_and_say(script("Please tidy up.", 0.3))
+        say(app, "Please tidy up.")
         return app.next("approval")
 
     assert asked(call("bash", command="touch spoken"))["detail"] == "touch spoken"
-    app.hold_and_say(script("Yes, go ahead.", 0.3))
+    say(app, "Yes, go ahead.")
     assert app.next("tool_result")["ok"]
     assert (tmp_path / "spoken").exists()
     app.next("result", route="model")
 
     asked(call("clipboard_write", text="Zoë <b>"))
+    until(lambda: desk.geometry(desk.window("Sayso popup"))[3] > 150)
     time.sleep(0.5)  # A click that comes sooner is taken for the end of a double click.
     desk.click("Sayso popup", 70, -78)
     assert app.end_of_turn()["text"] == "Copied: Zoë <b>"
@@ -57,7 +59,7 @@ def test_a_question_takes_a_spoken_yes_or_a_click_and_the_clipboard_is_the_deskt
     claude.will(call("clipboard_read"), call("clipboard_write", text="Next"))
     assert "Zoë <b>" in desk.run(*COMMAND, "ask", "Use my clipboard", "--json")
     claude.will(call("clipboard_read"))
-    app.hold_and_say(script("Read my clipboard.", 0.3))
+    say(app, "Read my clipboard.")
     assert app.next("tool_result")["summary"] == "Sent from the clipboard: Next"
 
 
