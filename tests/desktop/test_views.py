@@ -197,6 +197,8 @@ def test_only_the_latest_hit_can_be_called_wrong(shown):
 def test_a_click_neither_runs_dictated_words_nor_stops_a_job_that_is_acting(shown):
     shown.play(Started("", listening=True), Transcript("Delete it all.", True, "local"), Result("Typed.", "cache", 0))
     assert not controls(shown.popup, "Delete it all.")
+    shown.click("Copy")
+    assert QApplication.clipboard().text() == "Delete it all."
     shown.play(Started("", listening=True), Transcript("Add tea.", True, "local"), Lookup(True, 1), turn="2")
     assert controls(shown.popup, "Add tea.")
     shown.play(ToolCall("1", "bash", {}), turn="2")

@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from sayso.events import Cancelled, Event, Failed, Started
+from sayso.inserting import TYPED
 from sayso.replay import Typed
 from sayso.team_turns import Aside
 from sayso.ui import markup
@@ -243,13 +244,15 @@ class TurnView(Flow):
                 again = lambda: remote(lambda app: app.ask(text, attachments))  # noqa: E731
             self._add(error_card(final, remote, again), final.message + final.remedy)
             self.is_held = final.code != "no_speech"  # A stray key press should not leave a card to dismiss.
-            self._status.setText("Nothing was done" * (self._is_request and not self._tools))
+            self._status.setText("Nothing was done" * ((self._is_request or not text) and not self._tools))
             announce(self, final.message)
         self._drop_question()
         self.is_over = True
         self._offer_correction()
         self._stop.hide()
-        if said := self._said.strip():
+        # Dictated words may have gone into the wrong window.
+        is_dictated = isinstance(final, Result) and final.text == TYPED
+        if said := self._said.strip() or text * is_dictated:
             self._offer("Copy", lambda: QApplication.clipboard().setText(said))
         if self._has_prose:
             self._offer("Insert", self._insert).setToolTip("Type this into the app that you were in")

@@ -12,7 +12,7 @@ from sayso.ui.widgets import button, label, row
 
 
 def page(remote: Remote) -> Form:
-    form = Form(remote, "Keys", "They are kept in the system keyring, and never in a settings file or a log.")
+    form = Form(remote, "Keys", "They are kept in the system keyring or, with none, in a file that only you can read.")
     answers, listed = form.group("For answers", claude(form)), set(KEYS)
 
     def add_profiles(choices: Choices) -> None:
