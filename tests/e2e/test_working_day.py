@@ -23,9 +23,9 @@ def test_a_timer_set_in_a_terminal_rings_in_the_tray_app_until_told_to_stop(desk
 
     with (tmp_path / "heard").open("wb") as heard:
         desk.spawn("parec", "-d", "speakers.monitor", "--format=s16le", "--latency-msec=50", stdout=heard)
-    run = sayso("ask", "set a timer for one second")
-    assert (run.out, run.err) == ("Started a timer for 1 second.\n", "")
-    assert app.next("alarm")["text"] == "Your timer for 1 second is done"
+    run = sayso("ask", "set a timer for two seconds")
+    assert (run.out, run.err) == ("Started a timer for 2 seconds.\n", "")
+    assert app.next("alarm")["text"] == "Your timer for 2 seconds is done"
     until(lambda: desk.window("Sayso alarm"))
     until(lambda: np.abs(np.fromfile(tmp_path / "heard", "<i2")).max(initial=0) > 3000)
     assert desk.focus() == "Editor"
