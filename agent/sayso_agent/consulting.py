@@ -8,14 +8,14 @@ from contextlib import suppress
 from sayso_agent.conversation import Conversation, Past
 from sayso_agent.errors import AgentError
 from sayso_agent.execution import Executor, Turn
-from sayso_agent.fitting import is_crowded
+from sayso_agent.fitting import can_fit, is_crowded
 from sayso_agent.history import Entry
 from sayso_agent.loop import Answer, converse
 from sayso_agent.models.model import Request
 from sayso_agent.role import Role
 from sayso_agent.skills.shelf import LOAD_SKILL
 from sayso_agent.store import StoreError
-from sayso_agent.summaries import compact, make_room
+from sayso_agent.summaries import compact_or_drop, make_room
 from sayso_agent.tools.notes import known_notes
 
 
@@ -46,8 +46,10 @@ async def _prompted(role: Role, entries: Sequence[Entry], past: Past, executor: 
     except AgentError as error:
         if error.code != "context_full":
             raise
+        if not can_fit(role.model(), request):
+            raise AgentError(error.code, error.message, "Shorten the request, or attach less.") from error
         # Not tried again unasked, since its first steps may have acted.
-        await compact(role.model(), turn.conversation.past(), turn)
+        await compact_or_drop(role.model(), turn.conversation.past(), turn)
         raise AgentError(error.code, error.message, "It has been summed up: ask again.", retryable=True) from error
     with suppress(StoreError):  # The request is answered.
         turn.conversation.mark_seen()

@@ -78,8 +78,7 @@ class Conversation:
         rows = self._rows(summed_to, _MOST_ENTRIES, min(through, seen_to))
         if len(rows) == _MOST_ENTRIES:
             rows = rows[_MOST_ENTRIES // 2 :]
-            summary = summary.removesuffix(_OMITTED) + _OMITTED
-            self.sum_up(summary, rows[0]["id"] - 1)
+            summary = self.leave_out(summary, rows[0]["id"] - 1)
         rows += self._rows(max(summed_to, seen_to), _MOST_UNSEEN, through)
         rows = [row for row in rows if row["turn"] != without]
         return Past(summary, _turns(rows), rows[-1]["id"] if rows else summed_to, seen_to)
@@ -102,6 +101,11 @@ class Conversation:
     def sum_up(self, summary: str, through: int) -> None:
         """The entries stay; the model is told the summary in their place."""
         self._store.rows("UPDATE conversations SET summary = ?, summed_to = ? WHERE id = ?", summary, through, self.id)
+
+    def leave_out(self, summary: str, through: int) -> str:
+        """Gives the summary, which now says that there is a gap."""
+        self.sum_up(summary := summary.removesuffix(_OMITTED) + _OMITTED, through)
+        return summary
 
     def background(self) -> str | None:
         """What the model was told at the start, once it has been told."""

@@ -34,6 +34,11 @@ def is_crowded(model: Model, request: Request) -> bool:
     return _size(model, (entry for turn in request.earlier for entry in turn)) > room(model, request) // 2
 
 
+def can_fit(model: Model, request: Request) -> bool:
+    """Whether it would, with no past turns."""
+    return _size(model, request.current) < room(model, request)
+
+
 def fitted(model: Model, request: Request) -> Request:
     """Tools' results are cut until a fifth of the room is left for the reply: the oldest first, and the unread last."""
     turns = [list(turn) for turn in (*request.earlier, request.current)]

@@ -9,7 +9,7 @@ import msgspec
 
 from sayso_agent.conversation import Past
 from sayso_agent.errors import AgentError
-from sayso_agent.events import Compacting
+from sayso_agent.events import Compacting, Retrying
 from sayso_agent.execution import Turn
 from sayso_agent.fitting import capacity, is_crowded
 from sayso_agent.history import Asked, Closed, Replied, Returned
@@ -36,8 +36,19 @@ async def make_room(model: Model, past: Past, turn: Turn, request: Request) -> P
     seen = turn.conversation.past(without=turn.id, through=past.seen)
     unseen = past.turns[len(seen.turns) :]
     if not seen.turns or is_crowded(model, replace(request, earlier=unseen)):
+        return await compact_or_drop(model, past, turn)
+    return replace(await compact_or_drop(model, seen, turn), turns=unseen)
+
+
+async def compact_or_drop(model: Model, past: Past, turn: Turn) -> Past:
+    """A small model may never manage a summary, and every later request would then fail."""
+    try:
         return await compact(model, past, turn)
-    return replace(await compact(model, seen, turn), turns=unseen)
+    except AgentError as error:
+        if error.code not in ("bad_summary", "reply_too_long", "context_full", "model_refused"):
+            raise
+    turn.emit(Retrying("The model could not sum the conversation up, so its older turns are left out."))
+    return Past(turn.conversation.leave_out(past.summary, past.through), [], past.through)
 
 
 async def compact(model: Model, past: Past, turn: Turn) -> Past:

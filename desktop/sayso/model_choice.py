@@ -60,10 +60,14 @@ class Providers:
             return here if here and here in having else having[0], name
         if not having and (name.lower() in claude.LINES or name.startswith("claude-")):
             return "claude", name
-        if having or (self._settings.profiles and not here):  # A guess could send the conversation to anybody.
+        guess = here or self._default()
+        # Only a gateway has other models than Claude's, and PROVIDER:MODEL may name a profile that has gone.
+        is_foreign = guess == "claude" and (":" in name or not self._settings.anthropic_base_url)
+        # A wrong guess would send the conversation to somebody whom the user did not choose.
+        if having or is_foreign or (self._settings.profiles and not here):
             remedy = f"Write it as PROVIDER:MODEL. The providers are {', '.join(having or known)}."
             raise SaysoError("unknown_model", f"It is not clear whose model {name} is.", remedy)
-        return here or self._default(), name
+        return guess, name
 
     def make(self, store: Store, name: str) -> Model:
         (provider, model), settings = self.choose(name), self._settings

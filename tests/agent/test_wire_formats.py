@@ -199,14 +199,27 @@ async def test_a_mended_key_is_used_at_once(user, use, api):
 
 
 @every_format
-async def test_a_full_context_is_summed_up(user, use, api):
-    server = use(api)
-    server.script.append(Status(400, "request (3010 tokens) exceeds the available context size (2048 tokens)"))
+async def test_a_full_context_is_summed_up_within_the_size_that_the_server_names(user, use, api):
+    server = use(api, **({} if api == "messages" else {"context_tokens": 64_000}))
+    for _ in range(3):
+        await user.ask("Hello " * 900)
+    server.script.append(Status(400, "request (9010 tokens) exceeds the available context size (4096 tokens)"))
     server.will("They said hello.")
-    assert "2048 tokens" in (await failure(user, "Hello " * 2000)).message
-    assert len(sent(server)) < 2048 * 3
+    assert "ask again" in (await failure(user)).remedy
+    assert len(sent(server)) < 4096 * 3
     await user.ask("Again")
     assert "They said hello." in sent(server)
+
+
+@every_format
+async def test_a_request_that_can_never_fit_is_named_as_the_cause_and_spoils_no_later_one(user, use, api):
+    server = use(api)
+    server.script.append(Status(400, "This model's maximum context length is 16000 tokens"))
+    assert "Shorten" in (await failure(user, "Hello " * 20_000)).remedy
+    server.will("A summary that never", stop="max_tokens")
+    server.will("Hello.")
+    assert await user.says("Hello") == "Hello."
+    assert "Older turns are left out" in sent(server)
 
 
 @openai_formats

@@ -199,3 +199,20 @@ async def test_the_manuals_offline_settings_with_thinking_shown_apart_from_the_a
         server.will(thought("A greeting.\x1b"), "Hello there.")
         await converse("Hello")
     assert (tuple(capsys.readouterr()), claude.connections) == (("Hello there.\n", "Thinking: A greeting.\n"), 0)
+
+
+@pytest.mark.parametrize(("name", "address"), [("ollama:qwen3:8b", NOWHERE), ("ollama:qwen3:8b", ""), ("llama", "")])
+def test_a_model_whose_profile_has_gone_is_not_taken_for_one_of_claudes(store, monkeypatch, name, address):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", address)
+    with pytest.raises(SaysoError, match="not clear whose"):
+        make_model(Sources({}, None), store, name)
+    assert make_model(Sources({}, None), store, f"claude:{name}").name == name
+
+
+def test_a_profile_can_state_its_context(home, store, chat):
+    profile(home, chat, "context = 32000")
+    assert make_model(Sources({}, None), store, "mine").context_tokens == 32_000
+    profile(home, chat, "context = '32k'")
+    with pytest.raises(SaysoError, match="number of tokens"):
+        make_model(Sources({}, None), store, "mine")
