@@ -1,9 +1,10 @@
-"""Each feature through each interface, with an empty store and with ten times a heavy user's data.
+"""Each feature through each interface, with a new user's data and with ten times a heavy user's data.
 
 python -m tests.benchmarks.scale [--keep FOLDER] [--only INTERFACE]
 
 The app is the pipeline that voice and the typed window share, from text to result. The terminal is a whole `sayso ask`
 process. The model is a loopback server that answers at once, and the music player is a program that does nothing.
+It prints one Markdown table. A feature's figure is a median; its first time is with the process's caches cold.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
@@ -159,7 +161,7 @@ def furnish(folder, *, is_heavy):
 
 
 async def measure(interface, runs, claude):
-    """For each feature, its first time and the median of the rest. A new process has no first time."""
+    """For each feature, its first time and the median of the rest. In a terminal, every time is a first."""
     times = {}
     async with interface() as ask:
         for name, (text, reply) in FEATURES.items():
@@ -176,33 +178,43 @@ async def measure(interface, runs, claude):
     return times
 
 
-def commands(folder):
-    with closing(open_store()) as store:
-        times = {"List past conversations": took_ms(archive.conversations, store)}
-        times["Search past conversations"] = took_ms(archive.conversations, store, "need")
-    times["`sayso --help`"] = statistics.median(took_ms(run, "--help") for _ in range(5))
-    times["`sayso cache list`"] = took_ms(run, "cache", "list")
-    with tempfile.TemporaryDirectory(dir=folder) as target:
-        return times | {"`sayso export`": took_ms(run, "export", target)}
+def chores(folder):
+    """What only one interface does, by its row and column."""
+    with closing(open_store()) as store, tempfile.TemporaryDirectory(dir=folder) as target:
+        return {
+            ("List conversations", "App"): took_ms(archive.conversations, store),
+            ("Search conversations", "App"): took_ms(archive.conversations, store, "need"),
+            ("`--help`", "Terminal"): statistics.median(took_ms(run, "--help") for _ in range(5)),
+            ("`cache list`", "Terminal"): took_ms(run, "cache", "list"),
+            ("`export`", "Terminal"): took_ms(run, "export", target),
+        }
+
+
+def table(cells, columns):
+    def cell(times):
+        return " / ".join(f"{ms:,.{int(ms < 10)}f}" for ms in times)
+
+    rows = dict.fromkeys(row for row, column in cells if column in columns)
+    lines = [["ms, small / heavy", *columns], ["---"] * (len(columns) + 1)]
+    lines += [[row, *(cell(cells.get((row, column), [])) for column in columns)] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 async def main(folder, chosen):
-    results, others = {name: [] for name in chosen}, []
+    cells, begun, first = defaultdict(list), time.monotonic(), f"{chosen[0]}, first time"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process would compile Sayso, as no installed one does.
     with Model() as claude:
         os.environ |= {"ANTHROPIC_API_KEY": claude.key, "ANTHROPIC_BASE_URL": claude.url}
-        for size in ("empty", "heavy"):
+        for size in ("small", "heavy"):
             furnish(folder / size, is_heavy=size == "heavy")
             for name in chosen:
-                results[name].append(await measure(*INTERFACES[name], claude))
-            others.append(commands(folder))
-    print("Medians in ms: empty / heavy. The last column is the first time with the heavy data, caches cold.\n")
-    print(f"| Feature | {' | '.join(chosen)} | First time |\n{'|---' * (len(chosen) + 2)}|")
-    for feature in FEATURES:
-        cells = [" / ".join(f"{times[feature][1]:,.1f}" for times in results[name]) for name in chosen]
-        print(f"| {feature} | {' | '.join(cells)} | {results[chosen[0]][1][feature][0]:,.0f} |")
-    print("\n| Other | Empty / heavy (ms) |\n|---|---|")
-    for name in others[0]:
-        print(f"| {name} | {others[0][name]:,.0f} / {others[1][name]:,.0f} |")
+                for feature, (cold, usual) in (await measure(*INTERFACES[name], claude)).items():
+                    cells[feature, name].append(usual)
+                    cells[feature, f"{name}, first time"].append(cold)
+                print(f"{size}, {name}: done after {time.monotonic() - begun:.0f} s", file=sys.stderr)
+            for place, ms in chores(folder).items():
+                cells[place].append(ms)
+    print(table(cells, [*chosen, first]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from sayso_speech.audio import to_wav
+from tests.conftest import ROOT
+from tests.manual import DOCS
 from tests.program import COMMAND, sayso
 from tests.servers.claude import call
 from tests.voice import silence
@@ -179,3 +182,10 @@ def test_a_failing_cloud_falls_back_to_local_and_pinned_local_never_calls_it(tra
 
 def test_version():
     assert sayso("version", "--json").events == [{"version": "0.1.0", "protocol": 1}]
+
+
+def test_the_troubleshooting_page_quotes_real_messages():
+    source = "".join(path.read_text() for part in ("agent", "desktop", "speech") for path in (ROOT / part).rglob("*.py"))
+    quoted = re.findall("“(.*?)”", (DOCS / "troubleshooting.md").read_text())
+    assert len(quoted) > 10
+    assert [piece for message in quoted for piece in message.split("…") if piece.strip() not in source] == []
