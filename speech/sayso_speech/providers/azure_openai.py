@@ -1,7 +1,7 @@
 """A transcription model deployed on Azure OpenAI."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs, urlsplit
 
 from sayso_speech.providers.openai import OpenAi
@@ -40,3 +40,10 @@ class AzureOpenAi(OpenAi):
             http_client=http,
             max_retries=0,
         )
+
+    def _headers(self, client: "openai.AsyncOpenAI") -> dict[str, Any]:
+        """The SDK adds OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, which are another service's."""
+        import openai
+
+        own = {"accept", "content-type", "user-agent", "api-key"}
+        return {name: openai.omit for name in client.default_headers if name.lower() not in own}

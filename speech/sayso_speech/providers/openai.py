@@ -1,5 +1,6 @@
 """OpenAI's transcription API, and any server that imitates it."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sayso_speech.audio import RATE, Samples, to_wav
@@ -33,9 +34,13 @@ class OpenAi(Uploader):
 
         return openai.AsyncOpenAI(api_key=self._key, base_url=self._address, http_client=http, max_retries=0)
 
+    def _headers(self, client: "openai.AsyncOpenAI") -> dict[str, Any]:
+        return {}
+
     def _load(self) -> "httpx2.AsyncClient":
         http = super()._load()
-        self._transcriptions = self._sdk_client(http).audio.transcriptions
+        client = self._sdk_client(http)
+        self._create = partial(client.audio.transcriptions.create, extra_headers=self._headers(client))
         return http
 
     async def _upload(self, http: "httpx2.AsyncClient", clip: Samples, hints: Hints, before: str) -> str:
@@ -44,7 +49,7 @@ class OpenAi(Uploader):
         model = self._models[0]
         options = _hint_options(model, hints, before, len(clip) / RATE)
         try:
-            reply = await self._transcriptions.create(file=("speech.wav", to_wav(clip)), model=model, **options)
+            reply = await self._create(file=("speech.wav", to_wav(clip)), model=model, **options)
         except openai.APIStatusError as error:
             if error.status_code in (400, 404, 422) and len(self._models) > 1:
                 del self._models[0]
