@@ -48,3 +48,14 @@ async def microphone(samples, *, speed=1.0, block=FRAME // 2):
     for at in range(0, 10**10, block):
         await asyncio.sleep(max(0, started + (at + block) / RATE / speed - time.perf_counter()))
         yield np.concatenate([samples[at : at + block], quiet[at % (RATE - block) :]])[:block]
+
+
+async def stopping(sound, at_s, action):
+    """Holds a microphone at this point of its sound until `action` is done, however busy the machine is."""
+    left = round(at_s * RATE)
+    async for block in sound:
+        if isinstance(block, np.ndarray):
+            if -len(block) < left <= 0:
+                await action()
+            left -= len(block)
+        yield block

@@ -62,7 +62,7 @@ def test_a_piped_chat_answers_each_line_before_the_next_and_outlives_an_error():
             print(line, file=chat.stdin, flush=True)
             assert next(finals)["type"] == kind
         print("exit", file=chat.stdin, flush=True)
-        assert chat.wait(10) == 0
+        assert chat.wait(60) == 0
 
 
 def test_the_tool_option_limits_the_cache_too(claude):
@@ -185,7 +185,9 @@ def test_version():
 
 
 def test_the_troubleshooting_page_quotes_real_messages():
-    source = "".join(path.read_text() for part in ("agent", "desktop", "speech") for path in (ROOT / part).rglob("*.py"))
+    source = "".join(
+        path.read_text() for part in ("agent", "desktop", "speech") for path in (ROOT / part).rglob("*.py")
+    )
     quoted = re.findall("“(.*?)”", (DOCS / "troubleshooting.md").read_text())
     assert len(quoted) > 10
     assert [piece for message in quoted for piece in message.split("…") if piece.strip() not in source] == []

@@ -12,7 +12,7 @@ import pytest
 
 from sayso.mcp_file import add_server, server_configs
 from sayso.settings import Sources
-from sayso_agent import trust
+from sayso_agent import toolbox, trust
 from sayso_agent.events import Approval
 from sayso_agent.mcp.config import ServerConfig
 from sayso_agent.mcp.server import Server
@@ -28,7 +28,11 @@ def from_npm(name):
 
 
 @pytest.fixture
-def connect(user):
+def connect(user, monkeypatch):
+    monkeypatch.setattr(
+        toolbox, "_FIRST_START_S", 100
+    )  # On a busy machine, a server can take longer than a user waits.
+
     def connect(*configs, environment=os.environ):
         user.faults = []
         user.equip(servers=[Server(config, user.store, environment, user.faults.append) for config in configs])
@@ -77,7 +81,7 @@ async def test_short_text_ends_the_turn_and_an_image_reaches_the_model(user, cla
 
 
 async def test_a_server_keeps_its_state_and_is_started_again_if_it_dies(user, connect):
-    connect(counter(timeout_s=0.5))
+    connect(counter())
     user.answers(True)
     [(_, pid), second] = [await count(user), await count(user)]
     assert second == ["2", pid]
@@ -85,6 +89,11 @@ async def test_a_server_keeps_its_state_and_is_started_again_if_it_dies(user, co
     while user.agent.toolbox.servers[0].is_running:
         await asyncio.sleep(0.01)
     assert (await count(user))[0] == "1"
+
+
+async def test_a_call_that_hangs_is_given_up_on(user, connect):
+    connect(counter(timeout_s=0.1))
+    user.answers(True)
     [hang] = [name for name in await user.agent.toolbox.everything() if "hang" in name]
     assert "did not answer" in (await user.calls(hang)).text
 

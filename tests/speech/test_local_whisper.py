@@ -4,6 +4,7 @@ import os
 import re
 import threading
 import weakref
+from functools import partial
 
 import av
 import ctranslate2
@@ -26,7 +27,8 @@ from sayso_speech.whisper.language import choose_language
 from sayso_speech.whisper.recogniser import Recogniser, repeats
 from sayso_speech.whisper.shelf import Shelf
 from sayso_speech.whisper.tokens import Tokens
-from tests.voice import microphone, say, script, silence
+from tests.program import until
+from tests.voice import microphone, say, script, silence, stopping
 
 WORDS = "Add oat milk to my shopping list."
 
@@ -55,23 +57,35 @@ def listener(provider, detector=Silero, hints=None, **options):
     )
 
 
+def showing(events, word):
+    """Waits until the live words have this one."""
+    shown = lambda: any(isinstance(event, Transcript) and word in event.text for event in events)  # noqa: E731
+    return partial(asyncio.to_thread, until, shown, 100)
+
+
 @pytest.mark.parametrize("detector", DETECTORS.values())
 async def test_speech_that_starts_with_the_key_keeps_its_first_word(local, detector):
-    events = []
-    transcript = await listener(local, detector).listen(microphone(say(WORDS)), events.append)
-    assert plain(transcript.text) == plain(WORDS)
+    events, samples = [], say(WORDS)
+    sound = stopping(microphone(samples, speed=4), len(samples) / RATE, showing(events, ""))
+    assert plain((await listener(local, detector).listen(sound, events.append)).text) == plain(WORDS)
     assert any(isinstance(event, Transcript) and not event.final for event in events)
 
 
 async def test_a_key_released_on_the_last_syllable_keeps_the_last_word(local):
     attempt, samples = listener(local, held=True), say("Tell me about elephants.")
-    asyncio.get_running_loop().call_later(len(samples) / RATE - 0.3, attempt.release)
-    assert plain((await attempt.listen(microphone(samples), lambda _: None)).text) == "tell me about elephants"
+
+    async def release():
+        attempt.release()
+
+    sound = stopping(microphone(samples, speed=4), len(samples) / RATE - 0.3, release)
+    assert plain((await attempt.listen(sound, lambda _: None)).text) == "tell me about elephants"
 
 
 async def test_a_pause_to_think_is_not_the_end(local):
-    samples = script(0.2, "Tell me more about", 1.3, "my shopping list.")
-    assert plain((await listener(local).listen(microphone(samples), lambda _: None)).text).endswith("shopping list")
+    events, opening = [], [0.2, "Tell me more about"]
+    sound = microphone(script(*opening, 1.3, "my shopping list."), speed=4)
+    sound = stopping(sound, len(script(*opening)) / RATE + 0.5, showing(events, "about"))
+    assert plain((await listener(local).listen(sound, events.append)).text).endswith("shopping list")
 
 
 @pytest.mark.parametrize("words", ["Thank you.", "Cancel.", "Continue."])

@@ -20,18 +20,19 @@ from sayso_speech.providers.azure_speech import AzureSpeech, _place
 from sayso_speech.providers.failover import Failover
 from sayso_speech.providers.openai import OpenAi
 from sayso_speech.providers.whisper_service import WhisperService
+from tests.program import until
 from tests.servers.azure_speech import AzureSpeechServer
 from tests.servers.transcription import TranscriptionServer
-from tests.voice import microphone, script, silence
+from tests.voice import microphone, script, silence, stopping
 
 WORDS = "Add oat milk to my shopping list."
 HINTS = Hints(("fr", "en"), ("Siobhan", "shopping list", "to-do list"))
-PATIENCE_S = 0.7
+PATIENCE_S = 60
 BUILDERS = {
-    "azure-speech": (AzureSpeechServer, lambda url: AzureSpeech("dummy", "", url, PATIENCE_S)),
-    "azure-openai": (TranscriptionServer, lambda url: AzureOpenAi("dummy", url, "", PATIENCE_S)),
-    "openai": (TranscriptionServer, lambda url: OpenAi("dummy", f"{url}/v1", "", PATIENCE_S)),
-    "whisper-service": (TranscriptionServer, lambda url: WhisperService(url, PATIENCE_S)),
+    "azure-speech": (AzureSpeechServer, lambda url, wait_s: AzureSpeech("dummy", "", url, wait_s)),
+    "azure-openai": (TranscriptionServer, lambda url, wait_s: AzureOpenAi("dummy", url, "", wait_s)),
+    "openai": (TranscriptionServer, lambda url, wait_s: OpenAi("dummy", f"{url}/v1", "", wait_s)),
+    "whisper-service": (TranscriptionServer, lambda url, wait_s: WhisperService(url, wait_s)),
 }
 
 
@@ -49,7 +50,7 @@ class Remote:
 async def remote(request):
     kind, build = BUILDERS[request.param]
     with kind() as server:
-        provider = build(server.url)
+        provider = build(server.url, PATIENCE_S)
         await provider.prepare()
         yield Remote(server, provider)
         await provider.close()
@@ -94,7 +95,6 @@ async def test_an_echo_of_the_vocabulary_is_no_request(remote):
         (429, {"speech_rate_limited"}),
         (500, {"speech_failed", "speech_unreachable"}),
         ("drop", {"speech_unreachable"}),
-        ("silent", {"timeout"}),
     ],
 )
 async def test_a_fault_is_explained_and_the_sound_waits_for_a_retry(remote, fault, codes):
@@ -109,35 +109,38 @@ async def test_a_fault_is_explained_and_the_sound_waits_for_a_retry(remote, faul
     assert (await attempt.retry(lambda _: None)).text == WORDS
 
 
+@pytest.mark.parametrize("name", BUILDERS)
+async def test_a_provider_that_never_answers_is_given_up_on(name):
+    kind, build = BUILDERS[name]
+    with kind() as server:
+        server.fault = "silent"
+        provider = build(server.url, 0.1)
+        with pytest.raises(SpeechError) as caught:
+            await hear([provider])
+        await provider.close()
+    assert (caught.value.code, caught.value.sound_kept) == ("timeout", True)
+
+
 async def test_the_next_provider_gets_all_of_a_long_speech(remote, transcriber):
     events, samples = [], script(0.3, *[WORDS, 0.25] * 55)
-    spare = WhisperService(transcriber.url)
+    spare = WhisperService(transcriber.url, PATIENCE_S)
 
-    async def failing_late():
-        async for index, block in aenumerate(microphone(samples, speed=60, block=4096)):
-            if index == len(samples) // 4096 - 20:
-                remote.server.fault = "drop"
-            yield block
+    async def fail():
+        remote.server.fault = "drop"
 
-    transcript = await listener([remote.provider, spare]).listen(failing_late(), events.append)
+    sound = stopping(microphone(samples, speed=60, block=4096), len(samples) / 16000 - 5, fail)
+    transcript = await listener([remote.provider, spare]).listen(sound, events.append)
     assert transcript.provider == "whisper-service"
     assert sum(upload.seconds for upload in transcriber.uploads) > 0.95 * len(samples) / 16000 > 100
     assert sum(isinstance(event, Notice) for event in events) == 1
     await spare.close()
 
 
-async def aenumerate(items):
-    index = 0
-    async for item in items:
-        yield index, item
-        index += 1
-
-
 async def test_a_failed_provider_is_named_once_rested_and_then_tried_again(transcriber):
     now, events = [0], []
     with TranscriptionServer() as broken:
         broken.fault = 500
-        failover = Failover([OpenAi("dummy", broken.url), WhisperService(transcriber.url)], lambda: now[0])
+        failover = Failover([OpenAi("dummy", broken.url), WhisperService(transcriber.url, PATIENCE_S)], lambda: now[0])
         tried = []
         for now[0], broken.fault in [(0, 500), (10, 500), (70, 500), (1000, None)]:
             before = len(broken.uploads)
@@ -155,15 +158,18 @@ async def test_an_upload_goes_out_during_the_pause_on_the_connection_opened_at_k
     provider = OpenAi("dummy", transcriber.url)
     await provider.prepare()
     attempt = listener([provider], held=True)
-    task = asyncio.create_task(attempt.listen(microphone(script(1, WORDS), speed=4), lambda _: None))
-    while not transcriber.connections:
-        await asyncio.sleep(0.01)
-    assert not attempt.has_speech
-    while not transcriber.uploads:
-        await asyncio.sleep(0.01)
-    await asyncio.sleep(0.5)
-    attempt.release()
-    assert (await task).text == WORDS
+    samples = script(1, WORDS)
+
+    async def connected():
+        await asyncio.to_thread(until, lambda: transcriber.connections)
+        assert not attempt.has_speech
+
+    async def uploaded():
+        await asyncio.to_thread(until, lambda: transcriber.uploads)
+        attempt.release()
+
+    sound = stopping(stopping(microphone(samples, speed=4), 0.1, connected), len(samples) / 16000 + 1, uploaded)
+    assert (await attempt.listen(sound, lambda _: None)).text == WORDS
     assert transcriber.connections == 1
     assert transcriber.uploads[-1].fields["model"] == ["gpt-transcribe"]
     assert transcriber.uploads[-1].fields["languages[]"] == ["fr", "en"]
@@ -200,6 +206,14 @@ async def test_an_azure_openai_endpoint_works_as_pasted_and_never_translates(tra
     await hear([AzureOpenAi("dummy", transcriber.url + pasted)])
     assert transcriber.uploads[-1].path == f"/openai/deployments/{path}"
     assert transcriber.uploads[-1].headers["api-key"] == "dummy"
+
+
+async def test_azure_openai_is_sent_nothing_that_was_meant_for_openai(transcriber, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: not-for-azure\nAuthorization: Bearer not-for-azure")
+    monkeypatch.setenv("OPENAI_ORG_ID", "not-for-azure")
+    await hear([AzureOpenAi("dummy", transcriber.url)])
+    headers = transcriber.uploads[-1].headers
+    assert (headers["api-key"], "not-for-azure" in str(list(headers.values()))) == ("dummy", False)
 
 
 @pytest.mark.parametrize(
