@@ -48,7 +48,7 @@ class _Output(asyncio.SubprocessProtocol):
 async def run_program(
     command: Sequence[str], environment: Mapping[str, str], timeout_s: float, folder: Path | None = None
 ) -> Finished:
-    transport, output = await asyncio.get_running_loop().subprocess_exec(
+    start = asyncio.get_running_loop().subprocess_exec(
         _Output,
         *command,
         stdin=subprocess.DEVNULL,
@@ -58,14 +58,17 @@ async def run_program(
         start_new_session=True,
         creationflags=_NO_WINDOW,
     )
-    status = None
+    starting, status = asyncio.create_task(start), None
     try:
+        # If this were cancelled, asyncio would end the program alone, and leave its children.
+        transport, output = await asyncio.shield(starting)
         with suppress(TimeoutError):
             await asyncio.wait_for(output.exited.wait(), timeout_s)
             status = transport.get_returncode()
             # What it left running in the background may hold the pipe open for ever.
             await asyncio.wait_for(output.drained.wait(), _DRAIN_S)
     finally:
+        transport, output = await starting
         if not output.exited.is_set():
             _end_tree(transport.get_pid())
             await output.exited.wait()

@@ -6,6 +6,8 @@ import pytest
 
 from sayso_agent.conversation import Conversation
 from sayso_agent.events import Approval
+from sayso_agent.processes import run_program
+from tests.program import until
 from tests.servers.claude import call
 
 
@@ -80,19 +82,26 @@ async def test_the_shell_reports_status_bounds_output_and_leaves_a_background_jo
     assert "cannot be undone" in (await user.calls("undo")).text
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @pytest.mark.parametrize("how", ["cancel", "timeout"])
 async def test_a_command_that_is_cut_short_leaves_no_children(user, how):
     user.answers(True)
     command = "(sleep 60 & echo $! > orphan); setsid sleep 60 & echo $! > own; mv own ready; wait"
-    turn = asyncio.create_task(user.calls("bash", command=command, timeout_s=1 if how == "timeout" else 60))
-    while not (user.workspace / "ready").exists():
+    turn = asyncio.create_task(user.calls("bash", command=command, timeout_s=2 if how == "timeout" else 60))
+    while not ((user.workspace / "ready").exists() or turn.done()):
         await asyncio.sleep(0.01)
     children = [psutil.Process(int((user.workspace / name).read_text())) for name in ("orphan", "ready")]
     if how == "cancel":
         turn.cancel()
     await asyncio.wait([turn])
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, 0.5)[1])
-    assert how == "cancel" or "stopped after 1 s" in turn.result().text
+    until(lambda: all(map(has_ended, children)))
+    assert how == "cancel" or "stopped after 2 s" in turn.result().text
 
 
 async def test_undo_restores_what_it_can_names_the_rest_and_then_reaches_further_back(user, claude):
@@ -117,3 +126,24 @@ async def test_a_search_passes_over_saysos_own_key_file_and_survives_a_name_that
         (user.workspace / name).write_text("KEY=1")
     user.equip(places={"own_paths": [user.workspace / "keys.txt"]})
     assert (await user.calls("search_files", pattern="KEY")).text == "caf?.txt:1: KEY=1"
+
+
+async def test_a_line_too_long_to_read_is_said_to_be_cut(user):
+    (user.workspace / "data.json").write_text("x" * 40_000)
+    assert (await user.calls("read_file", path="data.json")).text.endswith(
+        "x\n[Line 1 is cut short here. Any more begins at line 2.]"
+    )
+
+
+async def test_a_command_that_is_cancelled_as_it_starts_leaves_no_children(tmp_path):
+    command = ["bash", "-c", "sleep 60 & echo $! > own; mv own ready; wait"]
+    before = psutil.Process().children()
+    running = asyncio.create_task(run_program(command, {"PATH": os.environ["PATH"]}, 60, tmp_path))
+    while psutil.Process().children() == before:
+        await asyncio.sleep(0)
+    until((tmp_path / "ready").exists)  # It holds the loop, which has not yet finished starting the command.
+    child = psutil.Process(int((tmp_path / "ready").read_text()))
+    running.cancel()
+    await asyncio.wait([running], timeout=20)
+    assert running.cancelled()
+    until(lambda: has_ended(child))

@@ -36,8 +36,10 @@ async def read_file(context: Context, path: Place, line: Annotated[int, Meta(ge=
     rest = "\n".join(_text(data, file).removeprefix("\ufeff").split("\n")[line - 1 :])
     text = rest[:LONGEST_OUTPUT]
     if len(rest) > LONGEST_OUTPUT:
-        following = line + max(1, text.count("\n"))
-        text = f"{text.rpartition(chr(10))[0] or text}\n[There is more, from line {following}.]"
+        if whole := text.count("\n"):
+            text = f"{text.rpartition(chr(10))[0]}\n[There is more, from line {line + whole}.]"
+        else:
+            text += f"\n[Line {line} is cut short here. Any more begins at line {line + 1}.]"
     return Outcome(text, final=False, summary=summary)
 
 
