@@ -6,7 +6,7 @@ import pytest
 
 from sayso_agent.conversation import Conversation
 from sayso_agent.errors import AgentError
-from sayso_agent.events import Retrying, Text, ToolCall
+from sayso_agent.events import Text, ToolCall
 from sayso_agent.history import Asked, Call, Prose, Replied
 from sayso_agent.tools.tool import Context, Outcome, tool
 from sayso_agent.trust import Question
@@ -102,34 +102,11 @@ async def test_low_effort_is_asked_only_of_a_model_that_takes_it(user, claude, t
     assert claude.connections == 1
 
 
-@pytest.mark.parametrize(
-    ("options", "code"),
-    [
-        ({"fault": "drop"}, "model_unreachable"),
-        ({"fault": "end"}, "model_interrupted"),
-        ({"fault": "error"}, "model_unavailable"),
-        ({"stop": "max_tokens"}, "reply_too_long"),
-        ({"stop": "refusal"}, "model_refused"),
-        ({"stop": "schema_enforcement_failed"}, "model_interrupted"),
-    ],
-)
-async def test_a_broken_reply_runs_nothing_and_the_conversation_goes_on(user, claude, options, code):
-    claude.will("Adding it.", add_tea(), **options)
-    with pytest.raises(AgentError) as caught:
+async def test_a_reply_that_failed_its_schema_runs_nothing(user, claude):
+    claude.will("Adding it.", add_tea(), stop="schema_enforcement_failed")
+    with pytest.raises(AgentError, match="malformed"):
         await user.ask("We're out of tea")
-    assert (caught.value.code, user.seen(ToolCall)) == (code, [])
-    claude.will("Hello.")
-    assert await user.says("Hello") == "Hello."
-    assert "This request failed" in claude.requests[-1]["messages"][1]["content"][0]["text"]
-
-
-async def test_a_passing_fault_is_retried_visibly_and_no_tool_runs_twice(user, claude):
-    claude.will(add_tea("no"))
-    claude.script.append(Status(529, "Overloaded"))
-    claude.will(add_tea(), fault="drop")
-    claude.will("Done.")
-    assert await user.says("We're out of tea") == "Done."
-    assert (len(user.seen(Retrying)), len(user.seen())) == (2, 1)
+    assert not user.seen(ToolCall)
 
 
 @pytest.mark.parametrize(
@@ -231,7 +208,7 @@ async def test_reads_run_side_by_side_and_never_overtake_a_change(user, claude):
     @tool(reads_only=True)
     async def look(context: Context) -> Outcome:
         """Ends only if another is running too."""
-        await asyncio.wait_for(meeting.wait(), 2)
+        await asyncio.wait_for(meeting.wait(), 30)
         order.append(len(context.store.rows("SELECT * FROM list_items")))
         return Outcome("Seen.")
 

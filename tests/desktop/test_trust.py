@@ -183,10 +183,12 @@ async def test_saysos_own_files_ask_even_inside_the_workspace(claude, home):
 )
 async def test_only_a_plain_yes_allows(tray, words, done):
     await tray.question("Go", call("bash", command="true"))
-    reply = tray.pipeline.ask(words)
-    await asyncio.wait([tray.turn], timeout=5 if done is not None else 0.3)
+    reply = await tray.pipeline.ask(words)
+    if done is None:
+        assert reply.code == "question_waiting"
+    else:
+        await tray.turn
     assert [result.ok for result in tray.seen(ToolResult)] == ([] if done is None else [done])
-    assert done is not None or (await reply).code == "question_waiting"
 
 
 async def test_a_yes_that_began_before_the_question_does_not_answer_it(tray):

@@ -9,6 +9,7 @@ from pathlib import Path
 from sayso_agent.errors import AgentError, ToolError
 from sayso_agent.skills.skill_file import Skill, broken, read_skill
 from sayso_agent.tools.access import is_secret
+from sayso_agent.tools.naming import spelled
 from sayso_agent.tools.replies import clipped
 from sayso_agent.tools.tool import Context, Filled, Outcome, Tool
 
@@ -46,7 +47,7 @@ class Shelf:
         async def load_skill(_: Context, name: Filled, file: str = "") -> Outcome:
             """Read a skill's instructions, or a `file` in its folder that they refer to."""
             skills, _faults = await self.look()
-            if (skill := skills.get(_key(name))) is None:
+            if (skill := skills.get(spelled(name))) is None:
                 raise ToolError(f"There is no skill named {name}. There are: {', '.join(sorted(skills)) or 'none'}.")
             if file:
                 text = await asyncio.to_thread(_companion, skill, file)
@@ -63,16 +64,12 @@ class Shelf:
             try:
                 if file := files.get("skill.md"):
                     skill = _read(file, _edition(file))
-                    skills[_key(skill.name)] = skill
+                    skills[spelled(skill.name)] = skill
                 elif file := files.get("skill.md.txt") or files.get("skill.md.md") or files.get("skill.txt"):
                     raise broken(file, 0, "its file has the wrong ending", "Rename it to SKILL.md.")
             except AgentError as fault:
                 faults.append(fault)
         return skills, faults
-
-
-def _key(name: str) -> str:
-    return "-".join(name.casefold().replace("_", " ").split())
 
 
 def _within(folder: Path) -> list[Path]:

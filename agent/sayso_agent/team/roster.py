@@ -8,6 +8,7 @@ import msgspec
 from sayso_agent.errors import ToolError
 from sayso_agent.events import TeammateState
 from sayso_agent.locks import Locks
+from sayso_agent.tools.naming import spelled
 from sayso_agent.tools.tool import Scene
 
 LEAD = "lead"  # Whoever the user is talking to.
@@ -31,10 +32,6 @@ class Teammate(msgspec.Struct, frozen=True):
     steps: int  # These three count from when the lead last set it to work.
     tokens: int
     sent: int
-
-
-def spelled(name: str) -> str:
-    return "-".join(name.casefold().replace("_", " ").split())
 
 
 class Roster:

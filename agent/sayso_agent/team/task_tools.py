@@ -2,7 +2,8 @@
 
 from sayso_agent.errors import ToolError
 from sayso_agent.team.board import Board, Status, Task, numbers
-from sayso_agent.team.roster import LEAD, Roster, spelled
+from sayso_agent.team.roster import LEAD, Roster
+from sayso_agent.tools.naming import spelled
 from sayso_agent.tools.replies import clipped
 from sayso_agent.tools.tool import Context, Filled, Outcome, tool
 

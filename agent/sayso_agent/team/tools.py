@@ -5,8 +5,9 @@ import re
 from sayso_agent.cache.words import word_set
 from sayso_agent.errors import ToolError
 from sayso_agent.team.researcher import research
-from sayso_agent.team.roster import BUSY, LEAD, Roster, Teammate, spelled
+from sayso_agent.team.roster import BUSY, LEAD, Roster, Teammate
 from sayso_agent.team.team import Team
+from sayso_agent.tools.naming import spelled
 from sayso_agent.tools.replies import clipped, series
 from sayso_agent.tools.tool import Arguments, Commit, Context, Filled, Outcome, Phrases, Scene, tool
 

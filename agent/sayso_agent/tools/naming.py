@@ -43,3 +43,8 @@ def the_one(spoken: str, things: Iterable[Thing], name: Callable[[Thing], str], 
         spoken, [name(thing) for thing in things], _OFFERED, 0.5 * (len(things) > _OFFERED)
     )
     raise ToolError(f"No {noun} matches “{spoken}”." + f" There is {series(near)}." * bool(near))
+
+
+def spelled(name: str) -> str:
+    """A teammate's or a skill's name, however it was said."""
+    return "-".join(name.casefold().replace("_", " ").split())
