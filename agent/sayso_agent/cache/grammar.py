@@ -26,6 +26,7 @@ class Habits:
     joins: set[tuple[str, ...]] = field(default_factory=set)  # The pairs that have been neighbours.
     slot_sets: set[frozenset[str]] = field(default_factory=set)
     shapes: dict[str, dict[str, int]] = field(default_factory=dict)  # The slots that each has filled, and how often.
+    held: dict[str, Counter[str]] = field(default_factory=dict)  # By slot, how often it has had each shape.
     gaps: dict[tuple[str, str], dict[str, set[str]]] = field(default_factory=dict)  # By neighbours, then by slot.
     followers: dict[str, set[str]] = field(default_factory=dict)  # The slots for text that have come after each.
     spellings: dict[tuple[str, str], str] = field(default_factory=dict)  # By slot and key.
@@ -58,6 +59,7 @@ class Habits:
 
     def _add_value(self, value: Value) -> None:
         slot, shapes = value.slot, {value.shape} - POINTERS
+        self.held.setdefault(slot, Counter())[value.shape] += 1
         for word in value.key.split():
             self.in_values[word] = self.in_values.get(word, 0) + 1
         if value.shape.startswith(NUMBER) and (language := value.shape.removeprefix(NUMBER)).isalpha():

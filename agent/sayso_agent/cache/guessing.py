@@ -8,7 +8,7 @@ from sayso_agent.cache.free_text import DECISIVE, LOOSE_END, POINTERS
 from sayso_agent.cache.grammar import END, START, Grammar, Habits, Wording
 from sayso_agent.cache.hit import rule_id
 from sayso_agent.cache.lesson import gist
-from sayso_agent.cache.readings import Reader, Reading
+from sayso_agent.cache.readings import Filling, Reader, Reading
 from sayso_agent.cache.said import Said
 from sayso_agent.cache.schemas import choices
 from sayso_agent.cache.shapes import is_typed, key_of, shape_of
@@ -20,6 +20,7 @@ WITNESSES = 2  # Requests with distinct values: the second is the first agreemen
 _FREE_WITNESSES = 3
 _FEW_FORMS = 3
 _PURITY = 0.85
+_VARIETY = 0.3  # Of a slot's values, the share that must have been new, for it to be given another.
 _NEIGHBOURS = 3
 _MOST_ACTIONS = 12
 # Their places tell an order from a statement or a question.
@@ -97,18 +98,23 @@ class Guesser:
         cores = {core: wording for core, wording in self._cores[reading.action].items() if core <= fixed}
         if not cores or not all(_is_open(reading, slot, habits) for slot in reading.free):
             return None
+        if any(self._may_be_no_value(each, habits) for each in reading.fillings if not each.is_free):
+            return None
         if _is_proven(reading, habits):
             return Guess(reading, reading.wording)
-        values = (self._said.tokens[each.start : each.stop] for each in reading.fillings if not each.is_free)
-        # The model has taken these words now as a value and now not, so there is no telling.
-        if any(all(2 * habits.fixed.get(w, 0) > habits.in_values.get(w, 0) for w in words) for words in values):
-            return None
         core = max(cores, key=lambda core: (len(core), cores[core]))
         is_seen = reading.wording in habits.wordings
         if not (is_seen or _is_a_rewording(reading, habits, core)) or self._votes(reading, 1)[1]:
             return None
         own, others = self._votes(reading, _NEIGHBOURS)
         return Guess(reading, reading.wording if is_seen else cores[core]) if is_seen or own > others else None
+
+    def _may_be_no_value(self, filling: Filling, habits: Habits) -> bool:
+        """The model has taken its words now as a value and now not. For a value seen once, one such word is enough."""
+        words = self._said.tokens[filling.start : filling.stop]
+        times = habits.held[filling.slot][shape_of(self._said.folded(filling.start, filling.stop))]
+        are_torn = (2 * habits.fixed.get(word, 0) > habits.in_values.get(word, 0) for word in words)
+        return any(are_torn) if times < WITNESSES else all(are_torn)
 
     def _votes(self, reading: Reading, neighbours: int) -> tuple[int, int]:
         """How many of the past requests most like this one were of its action, and how many were not."""
@@ -180,9 +186,10 @@ def _is_proven(reading: Reading, habits: Habits) -> bool:
 
 
 def _is_open(reading: Reading, slot: str, habits: Habits) -> bool:
-    """Whether the place between its neighbours belongs to this slot, rather than to any of several."""
+    """Whether the place between its neighbours belongs to this slot alone, and the slot is one for ever new values."""
     held = _gap(reading, slot, habits)
-    return len(held.get(slot, ())) > _PURITY * sum(map(len, held.values()))
+    is_its_own = len(held.get(slot, ())) > _PURITY * sum(map(len, held.values()))
+    return is_its_own and len(habits.held[slot]) >= _VARIETY * habits.held[slot].total()
 
 
 def _gap(reading: Reading, slot: str, habits: Habits) -> dict[str, set[str]]:

@@ -15,8 +15,9 @@ def is_clear(_: Scene, arguments: Arguments) -> bool:
     label = arguments.get("label", "")
     words = Words.of(label).folded
     is_label = is_plain(label) and len(words) <= 2 and _NOT_LABELS.isdisjoint(words) and not any(map(is_typed, words))
-    # "A second timer" is another one.
-    return (seconds_in(arguments.get("duration", "")) or 0) > 1 and (not label or (is_label and "," not in label))
+    duration = arguments.get("duration", "")
+    is_duration = bool(seconds_in(duration)) and fold(duration) not in ("a second", "second")  # That is another timer.
+    return is_duration and (not label or (is_label and "," not in label))
 
 
 def _chosen(scene: Scene, slots: dict[str, str]) -> Arguments | None:

@@ -56,6 +56,18 @@ async def test_new_text_takes_three_witnesses_and_is_given_as_it_was_said(user):
     assert user.hit(OUT_OF.format("Earl Grey")) == added("Earl Grey")
 
 
+async def test_a_slot_that_mostly_holds_one_value_does_not_take_half_of_its_neighbour(user):
+    def filing(_, owner: str, folder: str):
+        return Outcome("Filed.")
+
+    user.equip(Tool(filing, learns="any text"))
+    for number, owner in enumerate(["Ann", "Raj", "Mei", *["Team"] * 12]):
+        folder = "Taxes" if number < 3 else f"Box{'abcdefghijkl'[number - 3]}"
+        await user.teaches(f"put in {owner} {folder} folder", call("filing", owner=owner, folder=folder))
+    assert user.hit("put in Raj Boxa folder") == [("filing", {"owner": "Raj", "folder": "Boxa"})]
+    assert user.hit("put in Old Taxes folder") is None
+
+
 async def test_a_live_set_takes_its_new_members_and_nothing_else(user):
     for name in ("camping", "books", "films"):
         await user.calls("list_add", list=name, items=["x"])

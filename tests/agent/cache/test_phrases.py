@@ -28,6 +28,7 @@ EXPECTED = {
     "Turn the volume up by 20%.": "media_volume(change=20)",
     "Volume, 40.": "media_volume(level=40)",
     "Start a second timer": None,
+    "Set a timer for 1 second": 'timer_set(duration="1 second")',
     "Remind me to pay rent in June at 9 am": None,
     "Remind me to ring Bob on my birthday at 5 pm": None,
     "Remind me to take pills nightly at 9": None,
