@@ -2,7 +2,8 @@
 
 import html
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from sayso.ui import theme
@@ -97,16 +98,22 @@ def _parser() -> "MarkdownIt":
 
 
 def _highlight(code: str, language: str, _: str) -> str:
+    return _highlighter(language, theme.current().code_style)(code) if language else ""
+
+
+@lru_cache(32)
+def _highlighter(language: str, style: str) -> Callable[[str], str]:
+    """Kept, since a new formatter works out its whole style."""
     from pygments import highlight
     from pygments.formatters import HtmlFormatter
     from pygments.lexers import get_lexer_by_name
     from pygments.util import ClassNotFound
 
     try:
-        formatter = HtmlFormatter(nowrap=True, noclasses=True, style=theme.current().code_style)
-        return highlight(code, get_lexer_by_name(language), formatter) if language else ""
+        lexer, formatter = get_lexer_by_name(language), HtmlFormatter(nowrap=True, noclasses=True, style=style)
     except ClassNotFound:
-        return ""
+        return lambda _: ""
+    return lambda code: highlight(code, lexer, formatter)
 
 
 def warm_up() -> None:

@@ -1,6 +1,7 @@
 """How the views reach the app, which lives on another thread."""
 
 import inspect
+from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -19,11 +20,13 @@ OnFailure = Callable[[Failed], object] | None
 class Remote(QObject):
     page_wanted = Signal(str)  # A page of Settings, or "Doctor".
     changed = Signal(object)  # With the `Choices`, when they may have.
-    _posted = Signal(object)
+    _posted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.app: Future[App] = Future()
+        self._actions: deque[Callable[[], object]] = deque()
+        self._is_woken = False
         self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
     def __call__(self, action: Callable[[App], object]) -> None:
@@ -60,7 +63,19 @@ class Remote(QObject):
 
     def post(self, action: Callable[[], object]) -> None:
         """Runs it on Qt's thread."""
-        self._posted.emit(action)
+        self._actions.append(action)
+        self._wake()
 
-    def _run(self, action: Callable[[], object]) -> None:
-        action()
+    def _wake(self) -> None:
+        """Once for all that waits. With a signal for each streamed word, Qt would wait for the interpreter at each."""
+        if self._actions and not self._is_woken:
+            self._is_woken = True
+            self._posted.emit()
+
+    def _run(self) -> None:
+        try:
+            for _ in range(len(self._actions)):  # What comes meanwhile waits behind the keyboard and the screen.
+                self._actions.popleft()()
+        finally:
+            self._is_woken = False
+            self._wake()

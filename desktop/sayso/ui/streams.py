@@ -4,15 +4,18 @@ from collections.abc import Callable
 
 from sayso.ui import markup, pieces
 from sayso.ui.text_block import TextBlock
+from sayso.ui.widgets import Flow
 
+_GROUPED = 8  # Qt asks each piece for its height at each redraw, but remembers the height of a finished group.
 _THOUGHT_CHARACTERS = 160
 
 
 class Prose:
     """It is drawn one piece at a time, however fast the words come."""
 
-    def __init__(self, place: Callable[[TextBlock], None]) -> None:
+    def __init__(self, place: Callable[[Flow], None]) -> None:
         self._place = place
+        self._group: Flow | None = None
         self._block: TextBlock | None = None
         self._rest = ""  # All that is not in a finished piece.
 
@@ -25,12 +28,16 @@ class Prose:
 
     def break_off(self) -> None:
         """What comes next stands below something else."""
-        self._block, self._rest = None, ""
+        self._group, self._block, self._rest = None, None, ""
 
     def draw(self) -> None:
         if self._block is None:
+            if self._group is None or self._group.column.count() == _GROUPED:
+                self._group = Flow((0, 0, 0, 0), 10)
+                self._place(self._group)
             self._block = TextBlock(form=markup.markdown)
-            self._place(self._block)
+            self._group.column.addWidget(self._block)
+            self._block.show()
         piece, rest = pieces.cut(self._rest)
         self._block.set(piece)
         if rest:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
-from sayso.events import Cancelled, Event, Failed, Started
+from sayso.events import Activity, Cancelled, Event, Failed, Started
 from sayso.inserting import TYPED
 from sayso.replay import Typed
 from sayso.team_turns import Aside
@@ -73,6 +73,8 @@ class TurnView(Flow):
         self._redraw.timeout.connect(self._catch_up)
 
     def take(self, event: Event) -> None:
+        if isinstance(event, Activity):
+            return
         if self._backlog or (not isinstance(event, Text | Thinking) and not self._draw_prose()):
             self._backlog.append(event)
             return
@@ -205,9 +207,8 @@ class TurnView(Flow):
         if not self._prose.is_drawn:
             self._prose.draw()
             self.changed.emit(self)
-        if not (is_drawn := self._prose.is_drawn):
-            self._redraw.start()
-        return is_drawn
+            self._redraw.start()  # Even if no more is waiting, or the next word would be drawn straight after this.
+        return self._prose.is_drawn
 
     def _drop_thought(self) -> None:
         if self._thought:
