@@ -2,7 +2,7 @@ import re
 
 import pytest
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QScrollArea
 
 from sayso.events import Cancelled, Failed, Stamped, Started
 from sayso.hotkeys.gesture import Gesture, Move
@@ -13,7 +13,7 @@ from sayso.vocabulary import corrected_terms
 from sayso_agent.events import Approval, Lookup, Result, Text, Thinking, ToolCall, ToolResult
 from sayso_agent.trust import Verdict
 from sayso_speech.events import Heard, Listening, Notice, Progress, Transcript
-from tests.desktop.sitting import controls, press, shows, start_qt, text_of
+from tests.desktop.sitting import controls, press, shows, start_qt, text_of, wait
 
 HOSTILE = '<h1>big</h1><img src="http://127.0.0.1:9/x.png">'
 
@@ -89,6 +89,14 @@ def test_a_long_answer_is_whole_and_its_code_is_not_split(shown):
     )
     shows(shown.popup, "The end.")
     assert (shown.text.count("Paragraph"), shown.text.count("x = 1"), shown.text.count("`")) == (300, 400, 0)
+
+
+def test_the_card_is_as_tall_as_an_answer_that_came_in_parts(shown):
+    shown.play(Started("Go"))
+    for part in ("One.", "Two.", "Three."):
+        shown.play(Text(f"\n\n{part}"))
+        shows(shown.popup, part)
+        wait(lambda: not shown.popup.findChild(QScrollArea).verticalScrollBar().maximum())
 
 
 def test_a_long_job_comes_back_when_it_ends_behind_a_quick_one(shown):

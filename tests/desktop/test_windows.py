@@ -250,6 +250,22 @@ def test_calling_a_hit_wrong_never_undoes_another_request(sit):
     assert not controls(app.popup, "That’s wrong")
 
 
+def test_an_answer_that_ends_behind_a_closed_window_is_whole_when_that_opens(claude, sit):
+    app = sit()
+    claude.will("The start.", call("timer_show", "no"), gate=(gate := threading.Event()))
+    claude.will("More of it. " * 400 + "The end.")
+    enter(app.open_window(), "Request", "Go on")
+    shows(app.window, "The start.")
+    app.window.close()
+    gate.set()
+    wait(lambda: len(claude.requests) == 2)
+    app.run(lambda app: app.ask("show my shopping list"))
+    shows(app.popup, "is empty")
+    shows(app.open_window(), "The end.")
+    shows(app.window, "tokens")
+    assert text_of(app.window).count("More of it.") == 400
+
+
 def test_a_streamed_answer_is_whole_in_the_popup(claude, sit):
     claude.will(
         "Use **slicing**:\n\n```python\nitems = [1, 2, 3]\nprint(items[::-1])\n```\n\n- It copies\n- It is short"
@@ -257,7 +273,7 @@ def test_a_streamed_answer_is_whole_in_the_popup(claude, sit):
     app = sit()
     app.run(lambda app: app.ask("How do I reverse a list?"))
     shows(app.popup, "tokens")
-    assert not app.popup.findChild(QScrollArea).verticalScrollBar().maximum()
+    wait(lambda: not app.popup.findChild(QScrollArea).verticalScrollBar().maximum())
 
 
 def test_settings_apply_at_once_keep_comments_and_refuse_what_is_wrong(claude, sit, home, tmp_path):

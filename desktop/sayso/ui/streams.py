@@ -40,6 +40,8 @@ class Prose:
             self._block.show()
         piece, rest = pieces.cut(self._rest)
         self._block.set(piece)
+        if self._group:
+            self._group.updateGeometry()  # Or it would keep its old height until Qt next lays it out.
         if rest:
             self._block, self._rest = None, rest
 

@@ -63,7 +63,15 @@ class Thread(Scroller):
             self._draw_unseen()
 
     def showEvent(self, _: QEvent) -> None:
+        self._pause(False)
         self._draw_unseen()
+
+    def hideEvent(self, _: QEvent) -> None:
+        self._pause(True)
+
+    def _pause(self, is_paused: bool) -> None:
+        for view, _ in self._turns.values():
+            view.pause(is_paused)
 
     def _draw_unseen(self) -> None:
         while self._unseen and self.isVisible():

@@ -58,7 +58,7 @@ class TurnView(Flow):
         self._prose = Prose(self._place)
         self._backlog: list[Event] = []  # What came after prose that is still being drawn.
         self._thought: Thought | None = None
-        self._is_latest = True
+        self._is_latest, self._is_paused = True, False
         self._wrong: QPushButton | None = None
         self.request = RequestView()
         self.request.chosen.connect(self._begin_correction)
@@ -132,6 +132,11 @@ class TurnView(Flow):
         if self._wrong:
             self._wrong.hide()
 
+    def pause(self, is_paused: bool) -> None:
+        """Its prose waits, and so does all that comes after that."""
+        self._is_paused = is_paused
+        self._catch_up()
+
     def correction(self) -> Callable[[str], None]:
         """Takes what was meant. It still works when this view has gone."""
         turn, heard, remote = self.turn, self.request.whole if self._is_spoken else "", self._remote
@@ -204,7 +209,7 @@ class TurnView(Flow):
 
     def _draw_prose(self) -> bool:
         """Says whether all of it is now drawn."""
-        if not self._prose.is_drawn:
+        if not (self._prose.is_drawn or self._is_paused):
             self._prose.draw()
             self.changed.emit(self)
             self._redraw.start()  # Even if no more is waiting, or the next word would be drawn straight after this.
