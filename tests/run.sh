@@ -10,10 +10,13 @@ install_sayso test
 missing=$(missing_libraries desktop)
 if [ "$(uname)" = Linux ]; then
     for pair in Xvfb:xvfb xdotool:xdotool openbox:openbox trayer:trayer xwininfo:x11-utils setxkbmap:x11-xkb-utils \
-        dbus-daemon:dbus pulseaudio:pulseaudio pactl:pulseaudio-utils git:git mpv:mpv xclip:xclip npm:npm; do
+        dbus-daemon:dbus pulseaudio:pulseaudio pactl:pulseaudio-utils git:git mpv:mpv xclip:xclip npm:npm \
+        espeak-ng:espeak-ng gio:libglib2.0-bin xset:x11-xserver-utils xz:xz-utils import:imagemagick curl:curl; do
         has "${pair%:*}" || missing="$missing ${pair#*:}"
     done
     [ -e /etc/mpv/scripts/mpris.so ] || missing="$missing mpv-mpris"
+    [ -e /usr/share/glib-2.0/schemas/org.gnome.settings-daemon.plugins.media-keys.gschema.xml ] ||
+        missing="$missing gnome-settings-daemon-common"
     [ -z "$missing" ] || missing="$missing fonts-dejavu-core libasound2-plugins"
 fi
 # Without them the tests of the desktop are skipped, which CI must never do.
@@ -29,4 +32,5 @@ ruff check .
 ruff format --check .
 mypy --strict
 lint-imports
-pytest "$@"
+# Most tests wait for a program or a sound, so there are more workers than the two cores that CI has.
+pytest -n 3 --dist loadfile "$@"
