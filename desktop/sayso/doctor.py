@@ -15,6 +15,7 @@ from sayso.errors import SaysoError
 from sayso.events import as_launched
 from sayso.explaining import explain
 from sayso.hotkeys.holding import state_of_hotkeys
+from sayso.keys import unwrapped
 from sayso.mcp_file import mcp_path, server_configs
 from sayso.model_choice import make_model
 from sayso.platform.libraries import DESKTOP, missing_packages
@@ -73,7 +74,7 @@ async def try_key(sources: Sources, name: str, value: str) -> Finding:
     """Makes one small request with this key, or with the stored one if `value` is empty. Nothing is saved."""
 
     async def attempt() -> str:
-        given = {name: value.strip().removeprefix(f"{name}=").strip("'\"")} if value.strip() else {}
+        given = {name: unwrapped(name, value)} if value.strip() else {}
         if name == "SPEECH_SDK_KEY" and given:  # Which the other name for it would otherwise hide.
             given["AZURE_SPEECH_KEY"] = given[name]
         pin = {"speech_provider": PROVIDER_KEYS[name]} if name in PROVIDER_KEYS else {}

@@ -31,13 +31,16 @@ def has_key(sources: Sources, settings: Settings, name: str) -> bool:
     return name in settings.keys_in_keyring or sources.find(name) is not None
 
 
+def unwrapped(name: str, pasted: str) -> str:
+    """A key is often copied with its name or its quotes."""
+    return pasted.strip("\r\n") if name in PASSWORDS else pasted.strip().removeprefix(f"{name}=").strip("'\"")
+
+
 def store_key(sources: Sources, name: str, key: str) -> str:
     """Says where it went."""
     import keyring.errors
 
-    key = _checked(
-        name, key.strip("\r\n") if name in PASSWORDS else key.strip().removeprefix(f"{name}=").strip("'\""), "That"
-    )
+    key = _checked(name, unwrapped(name, key), "That")
     try:
         keyring.set_password(_SERVICE, name, key)
     except keyring.errors.KeyringError:

@@ -220,6 +220,9 @@ def test_a_request_that_has_acted_is_not_offered_again(shown):
     assert shown.asked == [("ask", "Tidy up", ())]
     shown.play(Typed("Tidy up"), ToolCall("1", "bash", {}), failed, turn="2")
     assert not controls(shown.popup, "Try again")
+    shown.popup.follow("3")  # As for a question, halfway through a request that was typed in the window.
+    shown.play(failed, turn="3")
+    assert "Nothing was done" not in shown.text
 
 
 @pytest.mark.parametrize(

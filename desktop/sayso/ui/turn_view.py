@@ -52,7 +52,7 @@ class TurnView(Flow):
         self.words = 0  # For the reading time.
         self.question: tuple[str, QWidget] | None = None  # The call that waits for the user, and its card.
         self._attachments: Sequence[Attachment] = ()
-        self._is_spoken = self._is_request = self._has_prose = False
+        self._listens = self._is_spoken = self._is_request = self._has_prose = False
         self._tools: list[str] = []
         self._said = ""
         self._prose = Prose(self._place)
@@ -143,6 +143,7 @@ class TurnView(Flow):
         return lambda meant: remote(lambda app: app.correct(turn, heard, meant))
 
     def _begin(self, started: Started) -> None:
+        self._listens = started.listening
         if isinstance(started, Typed):
             self._attachments = started.attachments
             self._is_request = not (started.is_past or started.text.startswith("/"))
@@ -250,7 +251,8 @@ class TurnView(Flow):
                 again = lambda: remote(lambda app: app.ask(text, attachments))  # noqa: E731
             self._add(error_card(final, remote, again), final.message + final.remedy)
             self.is_held = final.code != "no_speech"  # A stray key press should not leave a card to dismiss.
-            self._status.setText("Nothing was done" * ((self._is_request or not text) and not self._tools))
+            is_unheard = self._listens and not text
+            self._status.setText("Nothing was done" * ((self._is_request or is_unheard) and not self._tools))
             announce(self, final.message)
         self._drop_question()
         self.is_over = True
