@@ -1,5 +1,6 @@
 """The one stream of events that every view reads, and its form as NDJSON."""
 
+import json
 import os
 import time
 from collections.abc import Callable
@@ -81,7 +82,11 @@ class Stamped(Struct, frozen=True):
             return None
         fields = {name: value for name, value in msgspec.to_builtins(self.event).items() if name != "turn"}
         within = {"turn": self.turn, "conversation": self.conversation} if self.turn else {}
-        return msgspec.json.encode(fields | {"time": self.time} | within)
+        fields |= {"time": self.time} | within
+        try:
+            return msgspec.json.encode(fields)
+        except UnicodeEncodeError:  # A name that is not UTF-8 must not cost a turn its final event.
+            return json.dumps(fields, ensure_ascii=False).encode(errors="replace")
 
 
 Publish = Callable[[Stamped], None]

@@ -33,7 +33,10 @@ class Chat:
             assert "Traceback" not in self._unread, self._unread
             return text in self._unread
 
-        until(has_come)
+        try:
+            until(has_come)
+        except AssertionError as error:
+            raise AssertionError(f"Waiting for {text!r}, it showed {self._unread!r}") from error
         self._unread = self._unread.partition(text)[2]
 
 

@@ -94,6 +94,11 @@ def test_processes_that_start_together_lose_nothing():
     assert sayso("ask", "show my shopping list").out.count("thing") == 8
 
 
+def test_bytes_that_are_no_text_never_cost_a_turn_its_final_event():
+    assert sayso("ask", ADD, "--conversation", "\udcff", "--json", timeout=60).types[-1] == "result"
+    assert sayso("ask", "--audio", "\udcff.wav", "--json", timeout=60).events[-1]["code"] == "bad_audio"
+
+
 def test_an_answer_cannot_drive_the_terminal(claude):
     claude.will("\x1b]0;title\x07Hello")
     assert sayso("ask", "Hello").out == "]0;titleHello\n"

@@ -81,7 +81,9 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     serving.add_argument("--workspace", type=Path, metavar="DIR", help="the folder that the file tools work in")
     turns = argparse.ArgumentParser(add_help=False, parents=[serving])
     which = turns.add_mutually_exclusive_group()
-    which.add_argument("--conversation", metavar="ID", default="", help="continue this conversation, or start it")
+    which.add_argument(
+        "--conversation", type=_text, metavar="ID", default="", help="continue this conversation, or start it"
+    )
     which.add_argument("--new", action="store_true", help="start a new conversation")
 
     description = "Hold a key, speak, and it happens. With no command, runs the tray app."
@@ -154,6 +156,11 @@ def _parser(given: list[str]) -> argparse.ArgumentParser:
     if given and given[0].startswith("-") and parser.parse_known_args(given)[0].command:
         parser.error("options go after the command")
     return parser
+
+
+def _text(given: str) -> str:
+    """An argument may hold bytes that are no text, which the store could not keep."""
+    return given.encode(errors="replace").decode()
 
 
 def _port(text: str) -> int:
