@@ -94,7 +94,13 @@ class Agent:
     async def consult(self, text: str, turn: Turn, attachments: Sequence[Attachment] = ()) -> Result:
         """The model's answer."""
         started, asked = time.perf_counter(), asked_now(text, attachments)
-        await self.model.check()
+        try:
+            await self.model.check()
+        except AgentError:
+            # Were it left out, "that's wrong" would undo the request before it.
+            with suppress(StoreError):
+                turn.conversation.append(turn.id, asked_now(text), Closed("[There was no model to answer this.]"))
+            raise
         stands_alone = not (attachments or turn.conversation.awaits_answer() or controls.is_reserved(text))
         answer = await take_turn(await self.role(), [asked], turn, asked.text)
         if stands_alone and not answer.had_mail and (seen := observed(asked.text, answer, turn, ms_since(started))):

@@ -128,3 +128,11 @@ def test_a_store_that_cannot_be_used_is_left_as_it_is(home, damage):
     with pytest.raises(AgentError, match=r"sayso\.db"):
         Store(path)
     assert path.read_bytes() == before
+
+
+async def test_an_item_is_ticked_without_its_list_only_if_one_list_has_it(user):
+    await user.calls("list_add", list="shopping", items=["eggs", "tape"])
+    await user.calls("list_add", list="packing", items=["socks", "tape"])
+    assert user.hit("Tick off socks.") == [("list_tick", {"list": "packing", "items": ["socks"]})]
+    assert user.hit("cross eggs off") == [("list_tick", {"list": "shopping", "items": ["eggs"]})]
+    assert user.hit("tick off tape") is user.hit("tick off rice") is user.hit("tick socks off my shopping list") is None

@@ -84,10 +84,13 @@ def _new_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
 
 
 def _listed_items(scene: Scene, slots: dict[str, str]) -> Arguments | None:
-    if (name := _list(scene, slots)) is None:
-        return None
-    readings = ({"list": name, "items": items} for items in ([slots["items"]], _split(slots["items"])))
-    return next((arguments for arguments in readings if are_listed(scene, arguments)), None)
+    """With no list named, they must be on just one."""
+    names = [_list(scene, slots)] if slots.keys() & {"own", "list"} else list_names(scene.store)
+    for items in ([slots["items"]], _split(slots["items"])):
+        readings: list[Arguments] = [{"list": name, "items": items} for name in names if name]
+        if found := [arguments for arguments in readings if are_listed(scene, arguments)]:
+            return found[0] if len(found) == 1 else None
+    return None
 
 
 def _whole_list(scene: Scene, slots: dict[str, str]) -> Arguments | None:
@@ -152,6 +155,7 @@ TICK = Phrases(
         f"(tick|check|cross) {{items}} off [of|on] {_LIST}",
         f"(tick|check|cross) off {{items}} (on|from) {_LIST}",
         f"mark {{items}} [as] (done|bought|complete) on {_LIST}",
+        "(tick|check|cross) (off {items}|{items} off)",
     ],
     _listed_items,
 )

@@ -227,6 +227,16 @@ async def test_a_complaint_about_a_yes_leaves_an_earlier_hit_standing(user, clau
     assert "tea" in await user.says("show my shopping list")
 
 
+async def test_a_complaint_about_a_request_with_no_model_leaves_the_hit_before_it_standing(user, claude):
+    await user.ask("add tea to my shopping list")
+    claude.key = ""
+    for text in ("I need bread", "that's wrong"):
+        with pytest.raises(AgentError, match="no key"):
+            await user.ask(text)
+    assert "tea" in await user.says("show my shopping list")
+    assert user.hit("add tea to my shopping list") == added("tea")
+
+
 async def test_what_was_called_wrong_is_not_learned_again_but_its_correction_is(user, claude):
     await buys(user, OUT_OF, "milk")
     await user.ask(OUT_OF.format("milk"))
