@@ -66,14 +66,14 @@ def add_server(name: str, words: list[str], env: dict[str, str], headers: dict[s
     if not (name and words):
         remedy = "A command is such as: npx -y PACKAGE"
         raise SaysoError("bad_command", "The server needs a name, and a command or an address.", remedy)
-    is_address = words[0].lower().startswith(("http://", "https://"))
-    if (env or words[1:]) if is_address else headers:
+    entry: dict[str, Any]
+    if words[0].lower().startswith(("http://", "https://")):
+        entry, stray = {"url": words[0], "headers": headers}, bool(env or words[1:])
+    else:
+        entry, stray = {"command": words[0], "args": words[1:], "env": env, "cwd": _folder_for(words)}, bool(headers)
+    if stray:
         remedy = "A command takes arguments and variables, and an address takes headers."
         raise SaysoError("bad_command", "The server is described both as a command and as an address.", remedy)
-    entry: dict[str, Any] = {"url": words[0], "headers": headers}
-    if not is_address:
-        names_a_file_here = any(word and not os.path.isabs(word) and os.path.exists(word) for word in words)  # noqa: PTH110, PTH117
-        entry = {"command": words[0], "args": words[1:], "env": env, "cwd": str(Path.cwd()) * names_a_file_here}
     if not add_entries({name: {key: value for key, value in entry.items() if value}}):
         remedy = "Choose another name, or remove that one first."
         raise SaysoError("bad_command", f"There is already a server named {name}.", remedy)
@@ -123,6 +123,12 @@ def config_of(name: str, written: Mapping[str, Any], sources: Sources) -> Server
     if unknown := written.keys() - _FIELDS:
         raise ValueError(f"it has no field {min(unknown)}")
     return None if (entry := _entry(written)).disabled else _config(name, entry, sources)
+
+
+def _folder_for(words: list[str]) -> str:
+    """The current one, if the command names a file in it."""
+    relative = (word for word in words if not Path(word).is_absolute())
+    return str(Path.cwd()) if any(map(os.path.exists, relative)) else ""
 
 
 def _anchored(config: ServerConfig) -> ServerConfig:
