@@ -13,6 +13,7 @@ from tests.user import User
 ROOT = Path(__file__).parent.parent
 INHERITED = ("ANTHROPIC_", "OPENAI_", "AZURE_", "SPEECH_", "SAYSO_", "AUDIO_DEVICE", "PULSE_", "PIPEWIRE_", "QT_")
 INHERITED += ("OTEL_", "MODEL_ID", "SHOW_THINKING")
+INHERITED += ("PYTHONDONTWRITEBYTECODE",)  # Each of the many processes would compile the SDKs anew.
 DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "LANGUAGE", "LC_ALL", "LC_MESSAGES")
 
 for name in [name for name in os.environ if name.startswith(INHERITED) or name in DESKTOP]:

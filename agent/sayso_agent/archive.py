@@ -7,12 +7,12 @@ from datetime import date
 
 import msgspec
 
+from sayso_agent.conversation import DELEGATED
 from sayso_agent.history import Asked, Entry
 from sayso_agent.store import Store
 
 _TITLE_CHARACTERS = 120
 _MOST_TERMS = 20
-_USERS = "conversation NOT IN (SELECT conversation FROM teammates)"
 
 _decode = msgspec.json.Decoder(Entry).decode
 
@@ -29,10 +29,10 @@ def conversations(store: Store, words: str = "", most: int = 200) -> list[Listed
     """The latest first. With `words`, those in which all of them, or words that begin so, were said."""
     excerpts = _search(store, words) if words.strip() else None
     # Each conversation's ends are found in the index, where a GROUP BY would read every entry.
-    query = f"""SELECT id AS conversation, (SELECT min(id) FROM entries WHERE conversation = c.id) AS first
-        FROM conversations c WHERE first AND {_USERS}
+    query = """SELECT id AS conversation, (SELECT min(id) FROM entries WHERE conversation = c.id) AS first
+        FROM conversations c WHERE first AND channel != ?
         ORDER BY (SELECT max(id) FROM entries WHERE conversation = c.id) DESC"""
-    rows = [row for row in store.rows(query) if excerpts is None or row["conversation"] in excerpts][:most]
+    rows = [row for row in store.rows(query, DELEGATED) if excerpts is None or row["conversation"] in excerpts][:most]
     return [_listed(store, id, first, (excerpts or {}).get(id, "")) for id, first in rows]
 
 
@@ -53,7 +53,7 @@ def turns(
 
 def requests(store: Store, most: int) -> list[str]:
     """What the user asked for, the latest last."""
-    rows = store.rows(f"SELECT text FROM said WHERE speaker = 'User' AND {_USERS} ORDER BY rowid DESC LIMIT ?", most)
+    rows = store.rows("SELECT text FROM said WHERE speaker = 'User' ORDER BY rowid DESC LIMIT ?", most)
     return [row[0] for row in reversed(rows)]
 
 

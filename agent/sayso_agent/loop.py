@@ -29,6 +29,7 @@ async def converse(role: Role, request: Request, executor: Executor) -> Answer:
     """The request's own entries are already saved."""
     turn, usage, gap = executor.turn, Usage(), ""
     entries: list[Entry] = []
+    outcomes: list[Outcome] = []
     had_mail = is_paused = False
 
     def show(delta: str) -> None:
@@ -51,7 +52,9 @@ async def converse(role: Role, request: Request, executor: Executor) -> Answer:
         if not calls and not is_paused:
             if len(entries) == len(request.current) == 1 and not reply.entry.text.strip():
                 raise AgentError("empty_reply", "The model's reply was empty.", "Try again.", retryable=True)
-            return Answer(reply.entry.text, usage, entries, had_mail)
+            # A model with nothing to add leaves the results to speak for themselves.
+            results = "\n".join(outcome.summary or outcome.text for outcome in outcomes)
+            return Answer(reply.entry.text if reply.entry.text.strip() else results, usage, entries, had_mail)
         if asks_to_keep(reply.entry):
             turn.conversation.append(turn.id, *(Returned(call.id, True, "Noted.") for call in calls), Closed(""))
             return Answer(reply.entry.text, usage, entries, had_mail)

@@ -132,6 +132,12 @@ async def test_an_empty_reply_leaves_the_conversation_usable(user, claude):
     assert await user.says("Hello") == "Hello."
 
 
+async def test_silence_after_a_call_leaves_its_result_as_the_answer(user, claude):
+    claude.will(call("list_add", "no", list="shopping", items=["tea"]))
+    claude.will()
+    assert await user.says("We need tea") == "Added tea to your shopping list."
+
+
 async def test_a_paused_reply_is_sent_back_unchanged(user, claude):
     search = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {"query": "tea"}}
     claude.will(search, stop="pause_turn")

@@ -1,5 +1,6 @@
 """The researcher."""
 
+from sayso_agent import archive
 from sayso_agent.events import Approval, Text, ToolResult
 from sayso_agent.trust import Verdict
 from tests.desktop import office as fixtures
@@ -41,6 +42,7 @@ async def test_researchers_ask_one_at_a_time_and_their_question_is_no_leave(offi
         approval = await office.question(number)
         await office.until(lambda: len(claude.sent_by("researcher")) >= 2)
         assert len(office.seen(Approval)) == number
+        assert [each.title for each in archive.conversations(office.pipeline.agent.scene.store)] == ["Look into it"]
         office.pipeline.questions.answer(approval.id, Verdict(False))
     await turn
     assert "private" not in str(claude.requests)
