@@ -6,6 +6,11 @@ ROOT=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 cd "$ROOT"
 
 install_sayso test
+PATH="$VENV/bin:$VENV/node_modules/.bin:$PATH"
+
+# These need nothing more, so they run while the rest is installed.
+(ruff check . && ruff format --check . && mypy --strict && lint-imports --no-logo) &
+static_checks=$!
 
 missing=$(missing_libraries desktop)
 if [ "$(uname)" = Linux ]; then
@@ -22,15 +27,11 @@ fi
 # Without them the tests of the desktop are skipped, which CI must never do.
 install_packages "The virtual desktop" $missing || [ -z "${CI:-}" ]
 
-PATH="$VENV/bin:$VENV/node_modules/.bin:$PATH"
 if has npm && ! has mcp-server-everything; then
     npm install --silent --prefix "$VENV" --ignore-scripts @modelcontextprotocol/server-filesystem@2026.8.31 \
         @modelcontextprotocol/server-everything@2026.8.31
 fi
 
-ruff check .
-ruff format --check .
-mypy --strict
-lint-imports
+wait $static_checks
 # Most tests wait for a program or a sound, so there are more workers than the two cores that CI has.
 pytest -n 3 --dist loadfile "$@"

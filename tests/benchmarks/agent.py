@@ -4,6 +4,7 @@ python -m tests.benchmarks.agent
 """
 
 import asyncio
+import gc
 import os
 import subprocess
 import tempfile
@@ -39,9 +40,10 @@ def fill(pipeline, per_conversation):
 
 async def to_model(pipeline, server):
     server.will(call("list_add", list="shopping", items=["tea"]))
-    started, requests = time.time(), len(server.requests)
+    server.requests.clear()  # The server shares this process, and its hoard would be charged to Sayso.
+    started = time.time()
     await pipeline.ask("We are out of tea")
-    assert len(server.requests) == requests + 1
+    assert len(server.requests) == 1
     return server.times[-1] - started
 
 
@@ -62,6 +64,7 @@ async def main():
         sources = Sources({}, None, {"ANTHROPIC_API_KEY": server.key, "ANTHROPIC_BASE_URL": server.url})
         pipeline = Pipeline(sources, Options(), "tray", lambda _: None)
         await pipeline.agent.model.connect()
+        gc.freeze()  # As the app does.
         print("| Measure | Median / p95 (ms) |\n|---|---|")
         for name, per_conversation in (("conversations of 20", 20), ("one conversation", TURNS)):
             fill(pipeline, per_conversation)

@@ -187,10 +187,12 @@ def with_local_speech(clips=()):
                 desk.speak(np.pad(clip.samples, (0, RATE))[:length])
                 released = time.time()
                 desk.x("keyup", "alt+m")
-                transcript = app.next("transcript", final=True)
+                before = len(app.events)
+                end = app.end_of_turn()
+                finals = (each for each in app.events[before:] if each["type"] == "transcript" and each["final"])
+                transcript = next(finals, end | {"text": ""})  # It may have made nothing of the clip.
                 waits["Key up to transcript"].append(transcript["time"] - released)
                 heard.append(transcript["text"])
-                app.end_of_turn()
     if clips:
         for name, seconds in waits.items():
             report(name, seconds)
