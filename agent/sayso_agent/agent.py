@@ -122,7 +122,7 @@ class Agent:
 
     async def _reconsider(self, asked: Asked, turn: Turn) -> Result | None:
         """Has the model answer what the cache just did. About anything else, the model gets the very words."""
-        if (last := turn.conversation.last_request(unless=controls.is_control)) is None:
+        if (last := disputable(turn.conversation)) is None:
             return None
         earlier, request, calls = last
         kind, says_no_more = self.cache.kind_of(earlier), controls.is_control(asked.text)
@@ -169,6 +169,11 @@ class Agent:
         return (
             Miss("It answers the model's question.") if isinstance(hit, Hit) and conversation.awaits_answer() else hit
         )
+
+
+def disputable(conversation: Conversation) -> tuple[str, str, list[Call]] | None:
+    """The request that "that's wrong" is about: its turn, its words and its calls."""
+    return conversation.last_request(unless=controls.is_control)
 
 
 def _closed(outcomes: list[Outcome], turn: Turn, started: float) -> Result:

@@ -22,8 +22,8 @@ from sayso.teamwork import Teamwork
 from sayso.tools.clipboard import Clipboard
 from sayso.tracing.tracer import open_tracer
 from sayso.turns import Emit, Turns
+from sayso_agent.agent import disputable
 from sayso_agent.alarms import Ringer, keep_watch
-from sayso_agent.cache import controls
 from sayso_agent.conversation import Conversation
 from sayso_agent.events import Approval, Rang, Result, Text, Usage
 from sayso_agent.execution import Turn
@@ -166,7 +166,7 @@ class Pipeline:
         """Says "That's wrong" of that turn, and never of another that has since become the latest."""
 
         async def work(turn: Turn, _: Report, begun: float) -> Result:
-            last = turn.conversation.last_request(unless=controls.is_reserved)
+            last = disputable(turn.conversation)
             if last is None or last[0] != hit:
                 message = "That is no longer the latest request, so nothing was changed."
                 raise SaysoError("not_undone", message, "Use its Undo, and forget its rule under Learned commands.")

@@ -250,6 +250,17 @@ def test_calling_a_hit_wrong_never_undoes_another_request(sit):
     assert not controls(app.popup, "That’s wrong")
 
 
+def test_calling_a_hit_wrong_is_refused_once_the_model_has_answered_a_yes(claude, sit):
+    app = sit()
+    app.ask("add tea to my shopping list", "Added tea")
+    [tea] = {each.turn for each in app.window.findChildren(TurnView)}
+    claude.will("Noted, whatever it was.")
+    app.ask("yes", "whatever it was")
+    app.run(lambda app: app.dispute(tea))
+    shows(app.window, "no longer the latest request")
+    assert len(claude.requests) == 1
+
+
 def test_an_answer_that_ends_behind_a_closed_window_is_whole_when_that_opens(claude, sit):
     app = sit()
     claude.will("The start.", call("timer_show", "no"), gate=(gate := threading.Event()))
